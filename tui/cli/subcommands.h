@@ -1,0 +1,16 @@
+/* The subcommands, in the order of the help. A row NAME stands for `NAME_subcommand` in tui/cli/NAME.c. */
+#pragma once
+
+#include "cli/cli.h"
+
+// clang-format off
+#define SUBCOMMANDS(ROW) \
+    /* end of the list */
+// clang-format on
+
+#define DECLARE_SUBCOMMAND(name) extern const struct subcommand name##_subcommand;
+SUBCOMMANDS(DECLARE_SUBCOMMAND)
+#undef DECLARE_SUBCOMMAND
+
+/* `jspike [TARGET]`: what runs when no subcommand is named. */
+extern const struct subcommand open_subcommand;
