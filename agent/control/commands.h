@@ -1,0 +1,36 @@
+/* The one command table. HTTPS and start-up options only parse, and then run a row of it. */
+#pragma once
+
+#include "base/json.h"
+
+/* The vendor's paths differ from ours only in how replies spell a probe's name. */
+enum dialect { DIALECT_OWN, DIALECT_VENDOR };
+
+enum http_status { HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_FAILED = 500, HTTP_UNAVAILABLE = 503 };
+
+struct call {
+    json_object *parameters; /* an object, checked against the row's list; borrowed */
+    json_object *reply;      /* an empty object to fill */
+    enum dialect dialect;
+    struct error error; /* the cause, when the status is not HTTP_OK */
+};
+
+struct parameter {
+    const char *name; /* "*" stands for any name */
+    json_type type;
+    const char *help;
+};
+
+struct command {
+    const char *name;
+    enum http_status (*run)(struct call *call);
+    const struct parameter *parameters; /* ends with a NULL name; NULL if it takes none */
+    bool slow; /* may wait for the JVM or a disk: never run it on the server's thread */
+    const char *help;
+};
+
+/* NULL for an unknown name, with the nearest known one in the error. */
+const struct command *command_find(const char *name, struct error *error);
+/* Any thread. `parameters` may be NULL. *reply is the caller's: the answer, or {"error": ...}. */
+enum http_status command_run(const struct command *command, enum dialect dialect, json_object *parameters,
+                             json_object **reply);
