@@ -24,6 +24,7 @@ enum segment_flag {
 
 struct segment_header {
     uint64_t id;
+    uint64_t merged; /* it also takes the place of this many ids below its own */
     unsigned flags;
     unsigned thinning;
     int64_t start;
@@ -49,6 +50,9 @@ enum column {
     COLUMN_STATES,
     COLUMNS
 };
+
+/* A slice is one record for each column that grew, of type column + 1, and then one of this type. */
+enum { SLICE_END = 0 };
 
 enum { SAMPLE_HAS_COUNT = 1, SAMPLE_HAS_SUBJECT = 2, SAMPLE_FLAG_BITS = 2 };
 

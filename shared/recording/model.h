@@ -11,6 +11,9 @@ enum {
     EVENT_TABLE_ROWS = 20000,
 };
 
+/* The kind that is made of spans, not of samples. */
+#define KIND_WALL "wall"
+
 enum method_kind {
     METHOD_JAVA,   /* owner: the class, as pkg.Class$Inner */
     METHOD_NATIVE, /* C or C++, or a stub that the JVM generated. Owner: the library's file name, or "" */

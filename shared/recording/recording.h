@@ -54,7 +54,6 @@ struct recording {
 
     struct map thread_indexes;
     ARRAY(uint64_t) thread_segments; /* the segment that each thread's description came from */
-    struct map channel_indexes;
 };
 
 #define NO_CHANNEL UINT32_MAX
@@ -88,11 +87,15 @@ static inline int64_t span_end(const struct segment *segment, const struct span 
     return span->end == SPAN_OPEN ? segment->end : span->end;
 }
 
+/* A type's key in the "cleared" document. */
+const char *channel_type_name(enum channel_type type);
+
 /* For the decoder. */
 uint32_t recording_define_channel(struct recording *recording, const struct channel *channel);
 uint32_t recording_define_thread(struct recording *recording, const struct thread *thread, uint64_t segment);
 bool recording_define_document(struct recording *recording, const char *name, json_object *json);
-/* Returns the segment with this id: a new and empty one if `afresh`, else the known one or NULL. */
-struct segment *recording_segment(struct recording *recording, uint64_t id, bool afresh);
+struct segment *recording_find_segment(const struct recording *recording, uint64_t id);
+/* Adds an empty segment in place of all with ids from `first_id` to `id`. NULL when memory runs out. */
+struct segment *recording_begin_segment(struct recording *recording, uint64_t first_id, uint64_t id);
 /* Removes from a segment whatever the "cleared" document says is gone. */
 void recording_apply_clears(struct recording *recording, struct segment *segment);

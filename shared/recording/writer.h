@@ -36,7 +36,7 @@ void writer_point(struct writer *writer, const struct channel *series, const str
 void writer_event(struct writer *writer, const struct channel *table, const struct event *event);
 /* Notes that all threads' states were read. Changes follow with writer_state. */
 void writer_poll(struct writer *writer, int64_t time);
-/* Holds from the last poll on. Writes nothing if neither state nor stack changed. */
+/* Holds from the last poll on, or from the start before the first. Writes nothing if neither state nor stack changed. */
 void writer_state(struct writer *writer, uint32_t thread, enum thread_state state, uint32_t stack);
 
 /* Moves the segment's end up to `time`, and makes all that was written visible to readers. */
@@ -57,4 +57,4 @@ struct writer_cursor {
 /* Appends a record with what was flushed since the cursor, if anything, and advances the cursor. */
 void writer_read(const struct writer *writer, struct writer_cursor *cursor, struct buffer *out);
 /* Appends the whole segment as one sealed record. */
-void writer_seal(const struct writer *writer, unsigned thinning, struct buffer *out);
+void writer_seal(const struct writer *writer, unsigned thinning, uint64_t merged, struct buffer *out);
