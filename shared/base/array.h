@@ -19,9 +19,10 @@
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
 /* Both yield false, and leave the array as it was, when memory runs out. */
-#define array_reserve(array, needed)                                                                       \
-    ((needed) <= (array)->capacity ||                                                                      \
-     ((array)->items = array_grow((array)->items, &(array)->capacity, (needed), sizeof(__typeof__(*(array)->items))), \
+#define array_reserve(array, needed)                                                                     \
+    ((needed) <= (array)->capacity ||                                                                    \
+     ((array)->items =                                                                                   \
+          array_grow((array)->items, &(array)->capacity, (needed), sizeof(__typeof__(*(array)->items))), \
       (needed) <= (array)->capacity))
 #define array_push(array, ...) \
     (array_reserve(array, (array)->count + 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))

@@ -69,8 +69,8 @@ static size_t halve_window(struct copier *copier, struct sample *samples, size_t
         struct sample survivor = samples[i];
         const struct sample *next = &samples[i + 1];
         bool alike = i + 1 < count && next->subject == survivor.subject;
-        bool next_has_a_better_match = alike && next->thread != survivor.thread && i + 2 < count &&
-                                       next[1].thread == next->thread;
+        bool next_has_a_better_match =
+            alike && next->thread != survivor.thread && i + 2 < count && next[1].thread == next->thread;
         if (alike && !next_has_a_better_match) {
             uint64_t weight = survivor.weight + next->weight;
             uint32_t total = (uint32_t)MIN((uint64_t)survivor.count + next->count, UINT32_MAX);
@@ -129,7 +129,8 @@ struct replay {
 static void copy_states_at(struct copier *copier, struct replay *replay, int64_t time, struct map *places)
 {
     const struct segment *segment = copier->segment;
-    for (; replay->next < segment->spans.count && segment->spans.items[replay->next].start <= time; replay->next++) {
+    for (; replay->next < segment->spans.count && segment->spans.items[replay->next].start <= time;
+         replay->next++) {
         const struct span *span = &segment->spans.items[replay->next];
         uint32_t place = map_get(places, span->thread);
         if (place)

@@ -6,8 +6,8 @@ struct feed {
     struct history *history;
     uint64_t document_version;
     uint64_t from;
-    uint64_t lowest;  /* the segments from here up were sent, but for those after `open` */
-    uint64_t open;    /* the segment that it follows live; 0 before the first call */
+    uint64_t lowest; /* the segments from here up were sent, but for those after `open` */
+    uint64_t open;   /* the segment that it follows live; 0 before the first call */
     struct writer_cursor cursor;
     bool caught_up;
     bool told_of_end;

@@ -102,7 +102,9 @@ void history_set_document(struct history *history, const char *name, json_object
 static struct sealed sealed_from(struct segment_header header, struct buffer *record)
 {
     uint8_t *fitted = realloc(record->data, record->length);
-    return (struct sealed){ .header = header, .record = fitted ? fitted : record->data, .length = record->length };
+    return (struct sealed){ .header = header,
+                            .record = fitted ? fitted : record->data,
+                            .length = record->length };
 }
 
 static void seal(struct history *history)
@@ -131,7 +133,8 @@ void history_flush(struct history *history, int64_t now)
     /* Thousands of threads may fill a small budget's share by themselves: sealing would not help then. */
     size_t most_bytes = MAX(history->limits.bytes / BUDGET_SHARES, history->inherited_bytes * 3 / 2);
     if (now - writer_header(writer).start >= MIN(SEGMENT_DURATION, history->limits.duration / 4) ||
-        writer_bytes(writer) >= most_bytes || writer_most_rows(writer) >= EVENT_TABLE_ROWS || writer_failed(writer))
+        writer_bytes(writer) >= most_bytes || writer_most_rows(writer) >= EVENT_TABLE_ROWS ||
+        writer_failed(writer))
         seal(history);
     history_unlock(history);
 }

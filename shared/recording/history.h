@@ -32,7 +32,8 @@ bool history_maintain(struct history *history, int64_t now);
 /* Clears what a channel, or with "*" all of a type, holds so far. */
 void history_clear(struct history *history, enum channel_type type, const char *name, int64_t now);
 /* Clears a channel in the segments before `segment`. */
-void history_clear_before(struct history *history, enum channel_type type, const char *name, uint64_t segment);
+void history_clear_before(struct history *history, enum channel_type type, const char *name,
+                          uint64_t segment);
 /* The samples of this range outlive the time limit. An empty range keeps nothing. */
 void history_keep(struct history *history, int64_t from, int64_t to);
 /* Tells readers that the JVM is exiting. */

@@ -24,7 +24,7 @@ struct history {
     pthread_mutex_t lock;
     struct history_limits limits;
     struct writer *writer;
-    size_t inherited_bytes; /* what the open segment began with */
+    size_t inherited_bytes;      /* what the open segment began with */
     ARRAY(struct sealed) sealed; /* oldest first */
     size_t sealed_bytes;
     ARRAY(struct text_document) documents;

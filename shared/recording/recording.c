@@ -81,7 +81,8 @@ uint32_t recording_channel(const struct recording *recording, enum channel_type 
 uint32_t recording_define_channel(struct recording *recording, const struct channel *channel)
 {
     uint32_t index = recording_channel(recording, channel->type, channel->name);
-    if (index == NO_CHANNEL && recording->channels.count < MAX_CHANNELS && array_push(&recording->channels, *channel))
+    if (index == NO_CHANNEL && recording->channels.count < MAX_CHANNELS &&
+        array_push(&recording->channels, *channel))
         index = (uint32_t)recording->channels.count - 1;
     return index;
 }
@@ -91,7 +92,8 @@ uint32_t recording_define_thread(struct recording *recording, const struct threa
     uint32_t index = map_get(&recording->thread_indexes, thread->id);
     if (!index) {
         index = (uint32_t)recording->threads.count;
-        if (!array_reserve(&recording->threads, index + 1) || !array_reserve(&recording->thread_segments, index + 1) ||
+        if (!array_reserve(&recording->threads, index + 1) ||
+            !array_reserve(&recording->thread_segments, index + 1) ||
             !map_put(&recording->thread_indexes, thread->id, index))
             return 0;
         recording->threads.count = recording->thread_segments.count = index + 1;
@@ -181,8 +183,9 @@ static size_t segment_position(const struct recording *recording, uint64_t id)
 struct segment *recording_find_segment(const struct recording *recording, uint64_t id)
 {
     size_t at = segment_position(recording, id);
-    return at < recording->segments.count && recording->segments.items[at]->id == id ? recording->segments.items[at]
-                                                                                     : NULL;
+    return at < recording->segments.count && recording->segments.items[at]->id == id
+               ? recording->segments.items[at]
+               : NULL;
 }
 
 struct segment *recording_begin_segment(struct recording *recording, uint64_t first_id, uint64_t id)
@@ -237,8 +240,8 @@ uint64_t recording_resume_point(const struct recording *recording)
 
 static size_t segment_bytes(const struct segment *segment)
 {
-    size_t bytes = array_bytes(&segment->nodes) + array_bytes(&segment->spans) + array_bytes(&segment->polls) +
-                   array_bytes(&segment->tracks) + segment->encoded.capacity;
+    size_t bytes = array_bytes(&segment->nodes) + array_bytes(&segment->spans) +
+                   array_bytes(&segment->polls) + array_bytes(&segment->tracks) + segment->encoded.capacity;
     for (size_t i = 0; i < segment->tracks.count; i++) {
         const struct track *track = &segment->tracks.items[i];
         bytes += array_bytes(&track->samples) + array_bytes(&track->points) + array_bytes(&track->events);

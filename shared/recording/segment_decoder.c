@@ -87,10 +87,11 @@ static struct segment_decoder *segment_decoder_new(struct recording *recording, 
     decoder->recording = recording;
     decoder->segment = segment;
     decoder->poll_time = segment->start;
-    check(decoder, array_push(&decoder->strings, 0) && array_push(&decoder->methods, (struct known_method){ 0 }) &&
-                       array_push(&decoder->frames, (struct known_frame){ 0 }) &&
-                       array_push(&decoder->nodes, (struct known_node){ 0 }) && array_push(&decoder->stacks, 0) &&
-                       array_push(&decoder->threads, (struct known_thread){ 0 }));
+    check(decoder,
+          array_push(&decoder->strings, 0) && array_push(&decoder->methods, (struct known_method){ 0 }) &&
+              array_push(&decoder->frames, (struct known_frame){ 0 }) &&
+              array_push(&decoder->nodes, (struct known_node){ 0 }) && array_push(&decoder->stacks, 0) &&
+              array_push(&decoder->threads, (struct known_thread){ 0 }));
     return decoder;
 }
 
@@ -158,8 +159,8 @@ static void read_string(struct segment_decoder *decoder)
     struct reader *column = &decoder->columns[COLUMN_STRINGS];
     size_t length = strnlen((const char *)column->at, reader_left(column));
     const char *text = (const char *)reader_bytes(column, length + 1);
-    check(decoder,
-          text && array_push(&decoder->strings, strings_intern(&decoder->recording->symbols.strings, text, length)));
+    check(decoder, text && array_push(&decoder->strings,
+                                      strings_intern(&decoder->recording->symbols.strings, text, length)));
 }
 
 static void read_method(struct segment_decoder *decoder)
@@ -184,7 +185,8 @@ static void read_thread(struct segment_decoder *decoder)
     thread.end = get_time(decoder, COLUMN_THREADS);
     if (!check(decoder, thread.id && !decoder->failed))
         return;
-    struct known_thread known = { .thread = recording_define_thread(decoder->recording, &thread, decoder->segment->id) };
+    struct known_thread known = { .thread = recording_define_thread(decoder->recording, &thread,
+                                                                    decoder->segment->id) };
     if (check(decoder, known.thread) && !map_get(&decoder->thread_indexes, thread.id))
         check(decoder, map_put(&decoder->thread_indexes, thread.id, (uint32_t)decoder->threads.count) &&
                            array_push(&decoder->threads, known));
@@ -193,7 +195,8 @@ static void read_thread(struct segment_decoder *decoder)
 static void read_channel(struct segment_decoder *decoder)
 {
     struct channel channel = { .type = below(decoder, get(decoder, COLUMN_CHANNELS), CHANNEL_TYPES) };
-    const char **texts[] = { &channel.name, &channel.unit, &channel.label, &channel.subject, &channel.detail };
+    const char **texts[] = { &channel.name, &channel.unit, &channel.label, &channel.subject,
+                             &channel.detail };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = get_text(decoder, COLUMN_CHANNELS);
     struct known_channel known = { .type = channel.type, .time = decoder->segment->start };

@@ -61,7 +61,8 @@ struct recording *snapshot_open(const char *path, struct error *error)
 
 static bool write_buffer(struct new_file *file, struct buffer *bytes, struct error *error)
 {
-    bool written = bytes->failed ? fail(error, "out of memory") : new_file_write(file, bytes->data, bytes->length, error);
+    bool written = bytes->failed ? fail(error, "out of memory")
+                                 : new_file_write(file, bytes->data, bytes->length, error);
     buffer_release(bytes);
     return written;
 }
@@ -71,7 +72,8 @@ bool snapshot_write(const struct recording *recording, struct new_file *file, st
     struct buffer bytes = { 0 };
     format_header(&bytes);
     for (size_t i = 0; i < recording->documents.count; i++)
-        format_document(&bytes, recording->documents.items[i].name, json_text(recording->documents.items[i].json));
+        format_document(&bytes, recording->documents.items[i].name,
+                        json_text(recording->documents.items[i].json));
     if (!write_buffer(file, &bytes, error))
         return false;
     /* Newest first, as in the stream: a file that gets cut keeps what matters most. */
@@ -97,7 +99,8 @@ bool snapshot_save(const struct recording *recording, const char *folder, char p
     struct new_file file;
     if (!new_file_open(&file, folder, error))
         return false;
-    bool saved = snapshot_write(recording, &file, error) && new_file_publish(&file, stem, SNAPSHOT_EXTENSION, error);
+    bool saved =
+        snapshot_write(recording, &file, error) && new_file_publish(&file, stem, SNAPSHOT_EXTENSION, error);
     memcpy(path, file.path, PATH_MAX);
     new_file_close(&file);
     return saved;
@@ -119,7 +122,9 @@ void snapshot_name(const char *format, const char *session, int64_t pid, char st
     const struct {
         const char *key;
         const char *value;
-    } fields[] = { { "{sessionname}", name }, { "{datetime}", datetime }, { "{date}", date }, { "{pid}", process } };
+    } fields[] = {
+        { "{sessionname}", name }, { "{datetime}", datetime }, { "{date}", date }, { "{pid}", process }
+    };
 
     struct buffer text = { 0 };
     while (*format) {

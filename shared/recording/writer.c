@@ -52,7 +52,7 @@ struct writer {
     ARRAY(struct written_frame) frames;
     struct map callee_ranks; /* (calling frame, method) */
     ARRAY(struct stack_node) nodes;
-    struct map children;     /* (parent node, frame) */
+    struct map children;      /* (parent node, frame) */
     struct map stack_numbers; /* nodes that are whole stacks, numbered as they were defined */
     ARRAY(struct written_thread) threads;
     struct map thread_indexes;
@@ -78,7 +78,8 @@ struct writer *writer_new(uint64_t segment_id, int64_t start)
     if (!writer)
         return NULL;
     writer->header.id = segment_id;
-    writer->header.start = writer->header.end = writer->latest = writer->poll_time = whole_milliseconds(start);
+    writer->header.start = writer->header.end = writer->latest = writer->poll_time =
+        whole_milliseconds(start);
     symbols_init(&writer->symbols);
     if (writer->symbols.failed || !array_push(&writer->methods, (struct written_method){ 0 }) ||
         !array_push(&writer->frames, (struct written_frame){ 0 }) ||
@@ -101,7 +102,8 @@ struct writer *writer_successor(const struct writer *writer)
         /* Nobody reports a virtual thread's end, so each segment describes those that it meets. */
         if (old->thread.end || old->thread.role == ROLE_VIRTUAL)
             continue;
-        uint32_t stack = writer_copy_stack(next, &writer->symbols, writer->nodes.items, old->stack, &frame_copies);
+        uint32_t stack =
+            writer_copy_stack(next, &writer->symbols, writer->nodes.items, old->stack, &frame_copies);
         writer_state(next, writer_thread(next, &old->thread), old->state, stack);
     }
     map_release(&frame_copies);
@@ -156,7 +158,8 @@ uint32_t writer_method(struct writer *writer, enum method_kind kind, const char 
     uint32_t id = symbols_method(&writer->symbols, method);
     if (id < writer->methods.count)
         return id;
-    if (!check(writer, id == writer->methods.count && array_push(&writer->methods, (struct written_method){ 0 })))
+    if (!check(writer,
+               id == writer->methods.count && array_push(&writer->methods, (struct written_method){ 0 })))
         return 0;
     put(writer, COLUMN_METHODS, reference_encode(method.owner, &writer->highest[COLUMN_METHODS]) * 4 + kind);
     put_reference(writer, COLUMN_METHODS, method.name);
@@ -208,8 +211,8 @@ uint32_t writer_stack(struct writer *writer, const uint32_t *frames, size_t dept
 {
     uint32_t node = 0;
     size_t known = 0;
-    for (uint32_t child = 0; known < depth && (child = map_get(&writer->children, map_pair(node, frames[known])));
-         known++)
+    for (uint32_t child = 0;
+         known < depth && (child = map_get(&writer->children, map_pair(node, frames[known]))); known++)
         node = child;
     if (known == depth && (!node || map_get(&writer->stack_numbers, node)))
         return node;
@@ -228,8 +231,8 @@ uint32_t writer_stack(struct writer *writer, const uint32_t *frames, size_t dept
     return node;
 }
 
-uint32_t writer_copy_stack(struct writer *writer, const struct symbols *symbols, const struct stack_node *nodes,
-                           uint32_t stack, struct map *frame_copies)
+uint32_t writer_copy_stack(struct writer *writer, const struct symbols *symbols,
+                           const struct stack_node *nodes, uint32_t stack, struct map *frame_copies)
 {
     uint32_t frames[STACK_MAX_DEPTH];
     size_t depth = stack_frames(nodes, stack, frames);
@@ -238,8 +241,9 @@ uint32_t writer_copy_stack(struct writer *writer, const struct symbols *symbols,
         if (!copy) {
             struct frame frame = symbols->frames.items[frames[i]];
             struct method method = symbols->methods.items[frame.method];
-            uint32_t method_copy = writer_method(writer, method.kind, strings_text(&symbols->strings, method.owner),
-                                                 strings_text(&symbols->strings, method.name));
+            uint32_t method_copy =
+                writer_method(writer, method.kind, strings_text(&symbols->strings, method.owner),
+                              strings_text(&symbols->strings, method.name));
             copy = writer_frame(writer, method_copy, frame.line);
             check(writer, copy && map_put(frame_copies, frames[i], copy));
         }
@@ -281,17 +285,20 @@ uint32_t writer_find_thread(const struct writer *writer, uint64_t id)
 }
 
 /* Defines the channel at its first use. Returns NULL when memory runs out. */
-static struct written_channel *use_channel(struct writer *writer, const struct channel *channel, uint64_t *index)
+static struct written_channel *use_channel(struct writer *writer, const struct channel *channel,
+                                           uint64_t *index)
 {
     uint64_t key = map_pair(channel->type, writer_string(writer, channel->name));
     uint32_t number = map_get(&writer->channel_numbers, key);
     if (!number) {
         number = (uint32_t)writer->channels.count + 1;
-        if (!check(writer, array_push(&writer->channels, (struct written_channel){ .time = writer->header.start }) &&
-                               map_put(&writer->channel_numbers, key, number)))
+        if (!check(writer,
+                   array_push(&writer->channels, (struct written_channel){ .time = writer->header.start }) &&
+                       map_put(&writer->channel_numbers, key, number)))
             return NULL;
         put(writer, COLUMN_CHANNELS, channel->type);
-        const char *texts[] = { channel->name, channel->unit, channel->label, channel->subject, channel->detail };
+        const char *texts[] = { channel->name, channel->unit, channel->label, channel->subject,
+                                channel->detail };
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             put_reference(writer, COLUMN_CHANNELS, writer_string(writer, texts[i]));
     }
@@ -396,7 +403,8 @@ void writer_flush(struct writer *writer, int64_t time)
     size_t total = 0;
     for (size_t i = 0; i < COLUMNS; i++)
         total += writer->flushed.offsets[i] = writer->columns[i].length;
-    if (total - writer->sliced_bytes >= MIN(MAX(writer->sliced_bytes, FIRST_SLICE_BYTES), LARGEST_SLICE_BYTES) &&
+    if (total - writer->sliced_bytes >=
+            MIN(MAX(writer->sliced_bytes, FIRST_SLICE_BYTES), LARGEST_SLICE_BYTES) &&
         array_push(&writer->slice_ends, writer->flushed))
         writer->sliced_bytes = total;
 }
@@ -408,8 +416,9 @@ struct segment_header writer_header(const struct writer *writer)
 
 size_t writer_bytes(const struct writer *writer)
 {
-    size_t bytes = symbols_bytes(&writer->symbols) + array_bytes(&writer->methods) + array_bytes(&writer->frames) +
-                   map_bytes(&writer->callee_ranks) + array_bytes(&writer->nodes) + map_bytes(&writer->children) +
+    size_t bytes = symbols_bytes(&writer->symbols) + array_bytes(&writer->methods) +
+                   array_bytes(&writer->frames) + map_bytes(&writer->callee_ranks) +
+                   array_bytes(&writer->nodes) + map_bytes(&writer->children) +
                    map_bytes(&writer->stack_numbers) + array_bytes(&writer->threads) +
                    map_bytes(&writer->thread_indexes);
     for (size_t i = 0; i < COLUMNS; i++)

@@ -22,8 +22,8 @@ uint32_t writer_marker(struct writer *writer, const char *name);
 /* Frames come outermost first, at most STACK_MAX_DEPTH of them. */
 uint32_t writer_stack(struct writer *writer, const uint32_t *frames, size_t depth);
 /* Copies a stack from another segment. `frame_copies` speeds up later calls with the same symbols. */
-uint32_t writer_copy_stack(struct writer *writer, const struct symbols *symbols, const struct stack_node *nodes,
-                           uint32_t stack, struct map *frame_copies);
+uint32_t writer_copy_stack(struct writer *writer, const struct symbols *symbols,
+                           const struct stack_node *nodes, uint32_t stack, struct map *frame_copies);
 
 /* Describes a thread, or describes it again after a new name or its end. Returns its index. */
 uint32_t writer_thread(struct writer *writer, const struct thread *thread);
@@ -36,7 +36,8 @@ void writer_point(struct writer *writer, const struct channel *series, const str
 void writer_event(struct writer *writer, const struct channel *table, const struct event *event);
 /* Notes that all threads' states were read. Changes follow with writer_state. */
 void writer_poll(struct writer *writer, int64_t time);
-/* Holds from the last poll on, or from the start before the first. Writes nothing if neither state nor stack changed. */
+/* Holds from the last poll on, or from the start before the first. Writes nothing if neither state nor stack
+ * changed. */
 void writer_state(struct writer *writer, uint32_t thread, enum thread_state state, uint32_t stack);
 
 /* Moves the segment's end up to `time`, and makes all that was written visible to readers. */
