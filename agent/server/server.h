@@ -14,8 +14,7 @@ struct server_config {
     int first_port;     /* the first free port of the range is taken; 0 for the default range */
     int last_port;      /* 0 for first_port alone */
     bool token_for_all; /* auth=token */
-    /* NULL or empty for a random token. If the file is unusable, the server does not start. */
-    const char *token_file;
+    const char *token_file; /* NULL or empty for a random token */
 };
 
 /*
@@ -26,7 +25,8 @@ void server_announce(const struct error *failure);
 
 /*
  * Makes a key and a certificate, so call it from an agent thread. Announces its own outcome. Does nothing if
- * the server runs.
+ * the server runs. On success `error` is empty, or a warning to log: a token file was unusable, and a random
+ * token stands in.
  */
 bool server_start(const struct server_config *config, struct error *error);
 

@@ -5,15 +5,11 @@
  */
 #pragma once
 
+#include "base/credentials.h"
 #include "base/error.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
-
-#define TOKEN_MIN_LENGTH 16
-#define TOKEN_MAX_LENGTH 256
-#define TOKEN_SIZE (TOKEN_MAX_LENGTH + 1)
-#define FINGERPRINT_SIZE 65 /* SHA-256 in lower-case hexadecimal */
 
 /* While the agent starts, `port` is 0 and `error` is empty. */
 struct endpoint_file {

@@ -1,0 +1,10 @@
+/* HTTP replies. Each function leaves a whole one in the connection's output, and asks for it to be sent. */
+#pragma once
+
+#include "server/connection.h"
+
+void reply_bytes(struct connection *connection, int status, const char *content_type, const void *bytes,
+                 size_t length);
+/* Takes over `json`. */
+void reply_json(struct connection *connection, int status, json_object *json);
+void reply_error(struct connection *connection, int status, const struct error *error);
