@@ -14,7 +14,8 @@ static bool has_token(const struct access *access, const struct connection *conn
         strncasecmp(header, SCHEME, strlen(SCHEME)) != 0)
         return false;
     const char *rest = header + strlen(SCHEME);
-    char offered[TOKEN_SIZE] = ""; /* both are padded with zeros, so not even the length shows in the timing */
+    char offered[TOKEN_SIZE] =
+        ""; /* both are padded with zeros, so not even the length shows in the timing */
     struct error ignored;
     return token_parse(rest, strlen(rest), "", offered, &ignored) &&
            mbedtls_ct_memcmp(offered, access->token, TOKEN_SIZE) == 0;
@@ -34,8 +35,9 @@ int access_check(const struct access *access, struct connection *connection, str
         return HTTP_STATUS_FORBIDDEN;
     }
     if (!has_token(access, connection) && (access->token_for_all || !is_own_user(connection))) {
-        error_set(error, "the token is missing or wrong; send 'Authorization: Bearer TOKEN', with the token that "
-                         "`jspike token PID` prints for the JVM's user");
+        error_set(error,
+                  "the token is missing or wrong; send 'Authorization: Bearer TOKEN', with the token that "
+                  "`jspike token PID` prints for the JVM's user");
         return HTTP_STATUS_UNAUTHORIZED;
     }
     if (!connection_trust(connection)) {

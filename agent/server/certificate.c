@@ -35,7 +35,8 @@ static int set_names(mbedtls_x509write_cert *writer)
           &names[1] },
         { { MBEDTLS_X509_SAN_IP_ADDRESS, .san.unstructured_name = { .p = ipv4, .len = sizeof(ipv4) } },
           &names[2] },
-        { { MBEDTLS_X509_SAN_IP_ADDRESS, .san.unstructured_name = { .p = ipv6.s6_addr, .len = sizeof(ipv6) } },
+        { { MBEDTLS_X509_SAN_IP_ADDRESS,
+            .san.unstructured_name = { .p = ipv6.s6_addr, .len = sizeof(ipv6) } },
           NULL },
     };
     int status = mbedtls_x509write_crt_set_subject_name(writer, "CN=localhost,O=jspike");

@@ -96,8 +96,8 @@ bool connection_send(struct connection *connection, enum lws_write_protocol kind
     return lws_write(connection->wsi, slice, length, kind) >= 0;
 }
 
-const char *connection_header(const struct connection *connection, enum lws_token_indexes header,
-                              char *value, size_t size)
+const char *connection_header(const struct connection *connection, enum lws_token_indexes header, char *value,
+                              size_t size)
 {
     if (lws_hdr_total_length(connection->wsi, header) == 0)
         return NULL;

@@ -3,8 +3,7 @@
 
 #include "control/commands.h"
 #include "server/body.h"
-
-#include <libwebsockets.h>
+#include "server/lws.h"
 
 enum {
     MAX_CONNECTIONS = 64,
@@ -55,5 +54,5 @@ bool connection_has_output(const struct connection *connection);
 bool connection_send(struct connection *connection, enum lws_write_protocol kind);
 
 /* Copies a request header to `value` and returns that, or NULL if it is absent. One too long reads as "?". */
-const char *connection_header(const struct connection *connection, enum lws_token_indexes header,
-                              char *value, size_t size);
+const char *connection_header(const struct connection *connection, enum lws_token_indexes header, char *value,
+                              size_t size);

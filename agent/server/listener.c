@@ -57,8 +57,8 @@ int listener_open(const struct server_config *config, struct endpoint_file *file
             return fd;
         }
         if (errno != EADDRINUSE) {
-            error_set(error, "cannot listen on %s port %d: %s; change the option listen= or port=", host, port,
-                      strerror(errno));
+            error_set(error, "cannot listen on %s port %d: %s; change the option listen= or port=", host,
+                      port, strerror(errno));
             return -1;
         }
     }

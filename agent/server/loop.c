@@ -41,8 +41,9 @@ static void forget(struct connection *connection)
 
 static bool add_identity(struct lws *wsi, struct lws_process_html_args *headers)
 {
-    return lws_add_http_header_by_name(wsi, (const uint8_t *)STREAM_IDENTITY_HEADER, (const uint8_t *)loop.identity,
-                                       (int)strlen(loop.identity), (uint8_t **)&headers->p,
+    return lws_add_http_header_by_name(wsi, (const uint8_t *)STREAM_IDENTITY_HEADER,
+                                       (const uint8_t *)loop.identity, (int)strlen(loop.identity),
+                                       (uint8_t **)&headers->p,
                                        (uint8_t *)headers->p + headers->max_len) == 0;
 }
 
@@ -57,7 +58,8 @@ static bool on_connection_event(struct connection *connection, enum lws_callback
     case LWS_CALLBACK_HTTP_WRITEABLE:
         return request_write(connection);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return strcasecmp(in, "websocket") != 0 || (!connection->feed && stream_open(connection, &loop.access));
+        return strcasecmp(in, "websocket") != 0 ||
+               (!connection->feed && stream_open(connection, &loop.access));
     case LWS_CALLBACK_ADD_HEADERS:
         return add_identity(connection->wsi, in);
     case LWS_CALLBACK_ESTABLISHED:
@@ -101,7 +103,8 @@ bool loop_open(int listener, const struct certificate *certificate, const struct
                                                 .secs_since_valid_hangup = HANG_UP_SECONDS };
     loop.access = *access;
     loop.stopping = loop.out_of_time = false;
-    snprintf(loop.identity, sizeof(loop.identity), "%d-%lld", getpid(), (long long)clock_read(CLOCK_REALTIME));
+    snprintf(loop.identity, sizeof(loop.identity), "%d-%lld", getpid(),
+             (long long)clock_read(CLOCK_REALTIME));
 
     const struct lws_context_creation_info settings = {
         .options = LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
@@ -127,8 +130,9 @@ bool loop_open(int listener, const struct certificate *certificate, const struct
     struct lws_vhost *vhost = loop.context ? lws_create_vhost(loop.context, &settings) : NULL;
     if (!vhost)
         close(listener);
-    if (!vhost || !lws_adopt_descriptor_vhost(vhost, LWS_ADOPT_RAW_FILE_DESC,
-                                              (lws_sock_file_fd_type){ .filefd = listener }, protocols[0].name, NULL)) {
+    if (!vhost ||
+        !lws_adopt_descriptor_vhost(vhost, LWS_ADOPT_RAW_FILE_DESC,
+                                    (lws_sock_file_fd_type){ .filefd = listener }, protocols[0].name, NULL)) {
         loop_close();
         return fail(error, "cannot start the HTTPS server; check that /dev/urandom is readable and that the "
                            "process has descriptors to spare");

@@ -46,7 +46,8 @@ static bool loopback_ends(int fd, struct end *theirs, struct end *ours)
         return false;
     *theirs = end_of(&remote);
     *ours = end_of(&local);
-    return is_ipv4(theirs) ? theirs->address.s6_addr[12] == IN_LOOPBACKNET : IN6_IS_ADDR_LOOPBACK(&theirs->address);
+    return is_ipv4(theirs) ? theirs->address.s6_addr[12] == IN_LOOPBACKNET
+                           : IN6_IS_ADDR_LOOPBACK(&theirs->address);
 }
 
 static void copy_address(uint32_t words[4], const struct end *end)
@@ -113,7 +114,8 @@ static bool find_in_table(const char *path, int first_word, const struct end *th
     for (char line[512]; !found && fgets(line, sizeof(line), table);) {
         const char *match = strstr(line, key);
         unsigned long inode = 0;
-        found = match && sscanf(match + strlen(key), "%*s %*s %*s %u %*s %lu", &peer->uid, &inode) == 2 && inode;
+        found =
+            match && sscanf(match + strlen(key), "%*s %*s %*s %u %*s %lu", &peer->uid, &inode) == 2 && inode;
         peer->inode = inode;
     }
     fclose(table);

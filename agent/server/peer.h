@@ -10,8 +10,8 @@ struct peer_socket {
 };
 
 /*
- * Two ways to find the socket at the other end of `fd`. Both fail unless it is on loopback and still open: the
- * kernel reports a closed one as root's. The second is a hundred times slower, but works where netlink is
+ * Two ways to find the socket at the other end of `fd`. Both fail unless it is on loopback and still open:
+ * the kernel reports a closed one as root's. The second is a hundred times slower, but works where netlink is
  * missing or forbidden.
  */
 bool peer_find_by_netlink(int fd, struct peer_socket *peer);

@@ -59,7 +59,8 @@ static int route(struct connection *connection, const char *path, struct error *
         error_set(error, "a command takes the POST method; with curl, add -X POST");
         return HTTP_STATUS_METHOD_NOT_ALLOWED;
     }
-    error_set(error, "there is no such path; commands are POST " API_PATH "NAME, such as " API_PATH "getStatus");
+    error_set(error,
+              "there is no such path; commands are POST " API_PATH "NAME, such as " API_PATH "getStatus");
     return HTTP_STATUS_NOT_FOUND;
 }
 
@@ -88,7 +89,8 @@ static void run_command(struct connection *connection)
         int status = command_run(request->command, request->dialect, parameters, &reply);
         json_object_put(parameters);
         reply_json(connection, status, reply);
-    } else if ((request->job = job_start(request->command, request->dialect, parameters, wake_loop, &error))) {
+    } else if ((request->job =
+                    job_start(request->command, request->dialect, parameters, wake_loop, &error))) {
         request->phase = REQUEST_RUNNING;
         lws_callback_on_writable(connection->wsi);
     } else {
@@ -176,7 +178,8 @@ void request_poll(struct connection *connection)
 {
     int status;
     json_object *reply;
-    if (connection->request.phase == REQUEST_RUNNING && job_take_answer(connection->request.job, &status, &reply))
+    if (connection->request.phase == REQUEST_RUNNING &&
+        job_take_answer(connection->request.job, &status, &reply))
         reply_json(connection, status, reply);
 }
 

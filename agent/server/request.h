@@ -1,4 +1,5 @@
-/* The life of an HTTP request: checked, routed, read, run and answered. A false result closes the connection. */
+/* The life of an HTTP request: checked, routed, read, run and answered. A false result closes the connection.
+ */
 #pragma once
 
 #include "server/access.h"

@@ -101,7 +101,8 @@ static bool start(const struct server_config *config, struct error *error)
     if (status != 0) {
         server.port = 0;
         loop_close();
-        return fail(error, "cannot start the server's thread: %s; raise the process's limits", strerror(status));
+        return fail(error, "cannot start the server's thread: %s; raise the process's limits",
+                    strerror(status));
     }
     return true;
 }

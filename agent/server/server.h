@@ -10,10 +10,10 @@
 
 /* A zeroed one holds the defaults. The texts are needed only during server_start. */
 struct server_config {
-    const char *listen; /* "localhost" (also NULL or empty), "all", or a numeric address */
-    int first_port;     /* the first free port of the range is taken; 0 for the default range */
-    int last_port;      /* 0 for first_port alone */
-    bool token_for_all; /* auth=token */
+    const char *listen;     /* "localhost" (also NULL or empty), "all", or a numeric address */
+    int first_port;         /* the first free port of the range is taken; 0 for the default range */
+    int last_port;          /* 0 for first_port alone */
+    bool token_for_all;     /* auth=token */
     const char *token_file; /* NULL or empty for a random token */
 };
 

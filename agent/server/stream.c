@@ -14,7 +14,8 @@ static bool read_resume_point(const struct connection *connection, uint64_t *fro
     char argument[64];
     *from = 0;
     for (int i = 0;
-         lws_hdr_copy_fragment(connection->wsi, argument, sizeof(argument), WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++) {
+         lws_hdr_copy_fragment(connection->wsi, argument, sizeof(argument), WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
+         i++) {
         if (strncmp(argument, "from=", 5) != 0)
             continue;
         const char *number = argument + 5;
@@ -29,7 +30,8 @@ static int open_feed(struct connection *connection, struct error *error)
 {
     char path[sizeof(STREAM_PATH)];
     uint64_t from;
-    if (!connection_header(connection, WSI_TOKEN_GET_URI, path, sizeof(path)) || strcmp(path, STREAM_PATH) != 0) {
+    if (!connection_header(connection, WSI_TOKEN_GET_URI, path, sizeof(path)) ||
+        strcmp(path, STREAM_PATH) != 0) {
         error_set(error, "there is no such websocket; the stream is at " STREAM_PATH);
         return HTTP_STATUS_NOT_FOUND;
     }

@@ -1,4 +1,5 @@
-/* The websocket: a feed's bytes in binary messages, which may be cut anywhere. False closes the connection. */
+/* The websocket: a feed's bytes in binary messages, which may be cut anywhere. False closes the connection.
+ */
 #pragma once
 
 #include "server/access.h"

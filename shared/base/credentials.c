@@ -39,10 +39,12 @@ bool token_parse(const char *text, size_t length, const char *source, char token
         if (is_white(*at))
             return fail(error, "%s holds more than one word; it must hold the token alone", source);
         if (*at < '!' || *at > '~')
-            return fail(error, "%s is not plain ASCII (is it UTF-16?); save the token as ASCII or UTF-8", source);
+            return fail(error, "%s is not plain ASCII (is it UTF-16?); save the token as ASCII or UTF-8",
+                        source);
     }
     if (end - text > TOKEN_MAX_LENGTH)
-        return fail(error, "the token in %s is too long; use at most %d characters", source, TOKEN_MAX_LENGTH);
+        return fail(error, "the token in %s is too long; use at most %d characters", source,
+                    TOKEN_MAX_LENGTH);
     snprintf(token, TOKEN_SIZE, "%.*s", (int)(end - text), text);
     return true;
 }
@@ -103,6 +105,7 @@ bool fingerprint_parse(const char *text, char fingerprint[FINGERPRINT_SIZE], str
     }
     fingerprint[length] = '\0';
     if (*at || length != FINGERPRINT_SIZE - 1)
-        return fail(error, "a fingerprint is 64 hexadecimal digits; `jspike token PID` prints it on the JVM's host");
+        return fail(error,
+                    "a fingerprint is 64 hexadecimal digits; `jspike token PID` prints it on the JVM's host");
     return true;
 }

@@ -86,7 +86,8 @@ bool endpoint_file_read(pid_t pid, struct endpoint_file *file, bool *found, stru
     DIR *descriptors = opendir(path);
     if (!descriptors)
         return errno == ENOENT || errno == ESRCH ||
-               fail(error, "cannot look at process %d: %s; run jspike as its user or as root", pid, strerror(errno));
+               fail(error, "cannot look at process %d: %s; run jspike as its user or as root", pid,
+                    strerror(errno));
     for (struct dirent *entry; !*found && (entry = readdir(descriptors));)
         *found = read_entry(descriptors, entry->d_name, file);
     closedir(descriptors);

@@ -1,9 +1,9 @@
 #include "client/embedded.h"
 
-#define EMBED(name, path)                                                                 \
+#define EMBED(name, path)                                                                      \
     __asm__(".pushsection .rodata\n.balign 16\n" #name "_start:\n.incbin \"" path "\"\n" #name \
-            "_end:\n.popsection");                                                        \
-    extern const uint8_t name##_start[] __attribute__((visibility("hidden")));            \
+            "_end:\n.popsection");                                                             \
+    extern const uint8_t name##_start[] __attribute__((visibility("hidden")));                 \
     extern const uint8_t name##_end[] __attribute__((visibility("hidden")))
 
 EMBED(agent, JSPIKE_AGENT_FILE);

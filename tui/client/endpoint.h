@@ -10,12 +10,12 @@
 /* Plain data: copy it freely. */
 struct endpoint {
     char name[288]; /* for messages: "the agent in process 4711" or "the agent at host:10001" */
-    char host[256];
+    char host[64];  /* numeric */
     int port;
     pid_t pid;                          /* of a local JVM; 0 if we know only the address */
+    bool other_network;                 /* the address holds in that process's network namespace */
     char token[TOKEN_SIZE];             /* may be empty */
-    char fingerprint[FINGERPRINT_SIZE]; /* the certificate must have this one, unless it is empty... */
-    const char *cacert;                 /* ...or be signed by one in this file (borrowed), unless NULL */
+    char fingerprint[FINGERPRINT_SIZE]; /* nothing is sent to a server with another certificate */
 };
 
 enum agent_state {

@@ -12,6 +12,7 @@
 #include <json-c/json.h>
 #include <stdbool.h>
 
+struct buffer;
 struct link;
 struct recording;
 
@@ -38,6 +39,12 @@ bool link_pump(struct link *link);
 /* Both as of the last link_pump. The reason is one line while broken or ended, and empty otherwise. */
 enum link_state link_state(const struct link *link);
 const char *link_reason(const struct link *link);
+
+/*
+ * Call before the first link_pump, which then also appends each whole record that it applies to `copy`. After a header, they make a
+ * snapshot, however often the link broke.
+ */
+void link_copy_records(struct link *link, struct buffer *copy);
 
 /* One of `reply` and `error` is NULL; both are borrowed. */
 typedef void link_callback(void *context, struct json_object *reply, const struct error *error);
