@@ -64,7 +64,8 @@ static bool is_named(const struct session *session)
 static bool write_arrivals(struct session *session, struct error *error)
 {
     if (session->unwritten.failed)
-        return fail(error, "there is no memory left for the stream; %s holds what came before", session->path);
+        return fail(error, "there is no memory left for the stream; %s holds what came before",
+                    session->path);
     if (!new_file_write(&session->file, session->unwritten.data, session->unwritten.length, error))
         return false;
     session->written += (int64_t)session->unwritten.length;

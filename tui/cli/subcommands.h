@@ -5,6 +5,9 @@
 
 // clang-format off
 #define SUBCOMMANDS(ROW) \
+    ROW(record) \
+    ROW(ctl) \
+    ROW(token) \
     /* end of the list */
 // clang-format on
 

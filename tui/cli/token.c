@@ -18,7 +18,8 @@ static int run(int argc, char **argv)
     if (!target_resolve(operands[0], &target, &error))
         return cli_fail(&error);
     if (target.kind != TARGET_LOCAL)
-        return cli_usage(&token_subcommand, "only the JVM's own host knows its token; give a pid or a name there");
+        return cli_usage(&token_subcommand,
+                         "only the JVM's own host knows its token; give a pid or a name there");
     if (!target_endpoint(&target, &endpoint, &error))
         return cli_fail(&error);
     if (bare)

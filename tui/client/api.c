@@ -22,7 +22,8 @@ static bool is_command_name(const char *name)
     return length > 0 && length <= MAX_NAME_LENGTH && !name[length];
 }
 
-static json_object *read_answer(const struct exchange *exchange, const struct buffer *text, struct error *error)
+static json_object *read_answer(const struct exchange *exchange, const struct buffer *text,
+                                struct error *error)
 {
     json_object *answer = json_parse(buffer_text(text), text->length, error);
     if (exchange->status == 200 && json_object_is_type(answer, json_type_object))
@@ -30,14 +31,15 @@ static json_object *read_answer(const struct exchange *exchange, const struct bu
     if (*json_get_text(answer, "error"))
         error_set(error, "%s", json_get_text(answer, "error"));
     else
-        error_set(error, "%s answered with HTTP status %d and no JSON object; check that the address is an agent's",
+        error_set(error,
+                  "%s answered with HTTP status %d and no JSON object; check that the address is an agent's",
                   exchange->endpoint->name, exchange->status);
     json_object_put(answer);
     return NULL;
 }
 
-json_object *api_call(const struct endpoint *endpoint, const char *command, json_object *params, int64_t timeout,
-                      struct error *error)
+json_object *api_call(const struct endpoint *endpoint, const char *command, json_object *params,
+                      int64_t timeout, struct error *error)
 {
     if (!is_command_name(command)) {
         error_set(error, "'%.100s' is not a command's name; one looks like getStatus", command);
@@ -54,7 +56,8 @@ json_object *api_call(const struct endpoint *endpoint, const char *command, json
         .receive = collect,
         .context = &text,
     };
-    json_object *answer = exchange_run(&exchange, error) == EXCHANGE_DONE ? read_answer(&exchange, &text, error) : NULL;
+    json_object *answer =
+        exchange_run(&exchange, error) == EXCHANGE_DONE ? read_answer(&exchange, &text, error) : NULL;
     buffer_release(&text);
     return answer;
 }

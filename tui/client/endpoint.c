@@ -80,7 +80,8 @@ static bool find_token(const struct endpoint_options *options, char token[TOKEN_
 }
 
 /* Leaves in the endpoint the first of the host's addresses at which a TLS server answers. */
-static bool reach(const char *host, struct endpoint *endpoint, struct buffer *certificate, struct error *error)
+static bool reach(const char *host, struct endpoint *endpoint, struct buffer *certificate,
+                  struct error *error)
 {
     struct addrinfo *addresses;
     int status = getaddrinfo(host, NULL, &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &addresses);
@@ -89,8 +90,8 @@ static bool reach(const char *host, struct endpoint *endpoint, struct buffer *ce
     bool reached = false;
     error_set(error, "the host %s has no usable address; give a numeric one", host);
     for (struct addrinfo *each = addresses; each && !reached; each = each->ai_next)
-        reached = getnameinfo(each->ai_addr, each->ai_addrlen, endpoint->host, sizeof(endpoint->host), NULL, 0,
-                              NI_NUMERICHOST) == 0 &&
+        reached = getnameinfo(each->ai_addr, each->ai_addrlen, endpoint->host, sizeof(endpoint->host), NULL,
+                              0, NI_NUMERICHOST) == 0 &&
                   exchange_fetch_certificate(endpoint, certificate, error);
     freeaddrinfo(addresses);
     return reached;
@@ -120,7 +121,8 @@ static bool adopt_local_agent(struct endpoint *endpoint)
 }
 
 static bool decide_trust(const char *address, const char *host, const struct buffer *certificate,
-                         const struct endpoint_options *options, struct endpoint *endpoint, struct error *error)
+                         const struct endpoint_options *options, struct endpoint *endpoint,
+                         struct error *error)
 {
     if (certificate->failed || !fingerprint_of(certificate->data, certificate->length, endpoint->fingerprint))
         return fail(error, "cannot read the certificate of %s; try again", address);
@@ -128,23 +130,25 @@ static bool decide_trust(const char *address, const char *host, const struct buf
     if (options->fingerprint && !fingerprint_parse(options->fingerprint, expected, error))
         return false;
     if (options->fingerprint && strcmp(expected, endpoint->fingerprint) != 0)
-        return fail(error,
-                    "the certificate of %s has another fingerprint, so nothing was sent; each start of a JVM makes "
-                    "a new one, which `jspike token PID` prints on its host",
-                    address);
+        return fail(
+            error,
+            "the certificate of %s has another fingerprint, so nothing was sent; each start of a JVM makes "
+            "a new one, which `jspike token PID` prints on its host",
+            address);
     if (options->cacert && !trust_by_authority(certificate, host, options->cacert, error))
         return false;
     return adopt_local_agent(endpoint) || options->fingerprint || options->cacert ||
            trust_by_asking(address, endpoint->fingerprint, error);
 }
 
-bool endpoint_of_address(const char *address, const struct endpoint_options *options, struct endpoint *endpoint,
-                         struct error *error)
+bool endpoint_of_address(const char *address, const struct endpoint_options *options,
+                         struct endpoint *endpoint, struct error *error)
 {
     char host[HOST_SIZE];
     long port;
     if (!split_address(address, host, &port) || port < 1 || port > MAX_PORT)
-        return fail(error, "%s is not an address; write HOST:PORT, with a port from 1 to %d", address, MAX_PORT);
+        return fail(error, "%s is not an address; write HOST:PORT, with a port from 1 to %d", address,
+                    MAX_PORT);
     *endpoint = (struct endpoint){ .port = (int)port };
     snprintf(endpoint->name, sizeof(endpoint->name), "the agent at %s", address);
 

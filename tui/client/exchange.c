@@ -47,9 +47,9 @@ static int finish(struct run *run, enum exchange_outcome outcome)
 }
 
 /* As finish, with a message whose first argument is the endpoint's name. */
-#define GIVE_UP(run, outcome, format, ...)                                                                    \
-    ((run)->finished ? (void)0                                                                                \
-                     : error_set((run)->error, format, (run)->exchange->endpoint->name, ##__VA_ARGS__),       \
+#define GIVE_UP(run, outcome, format, ...)                                                              \
+    ((run)->finished ? (void)0                                                                          \
+                     : error_set((run)->error, format, (run)->exchange->endpoint->name, ##__VA_ARGS__), \
      finish(run, outcome))
 
 static int check_certificate(struct run *run, struct lws *wsi)
@@ -103,7 +103,9 @@ static int send_body(struct run *run, struct lws *wsi)
     run->body_sent += length;
     lws_client_http_body_pending(wsi, rest[length] != '\0');
     lws_callback_on_writable(wsi);
-    return lws_write(wsi, slice + LWS_PRE, length, rest[length] ? LWS_WRITE_HTTP : LWS_WRITE_HTTP_FINAL) < 0 ? -1 : 0;
+    return lws_write(wsi, slice + LWS_PRE, length, rest[length] ? LWS_WRITE_HTTP : LWS_WRITE_HTTP_FINAL) < 0
+               ? -1
+               : 0;
 }
 
 /* Returns 0 for a status that is the caller's to judge. */
@@ -111,9 +113,10 @@ static int check_status(struct run *run, struct lws *wsi)
 {
     int status = run->exchange->status = wsi ? (int)lws_http_client_http_response(wsi) : 0;
     if (status == HTTP_STATUS_UNAUTHORIZED)
-        return GIVE_UP(run, EXCHANGE_REFUSED,
-                       "%s %s; run `jspike token PID` on its host, and pass that in JSPIKE_TOKEN or --token-file",
-                       run->exchange->endpoint->token[0] ? "refused the token" : "needs a token");
+        return GIVE_UP(
+            run, EXCHANGE_REFUSED,
+            "%s %s; run `jspike token PID` on its host, and pass that in JSPIKE_TOKEN or --token-file",
+            run->exchange->endpoint->token[0] ? "refused the token" : "needs a token");
     if (run->exchange->body || status < HTTP_STATUS_OK)
         return 0;
     if (status == HTTP_STATUS_SERVICE_UNAVAILABLE)
@@ -126,7 +129,8 @@ static int check_identity(struct run *run, struct lws *wsi)
 {
     char identity[STREAM_IDENTITY_SIZE] = "";
     char *known = run->exchange->identity;
-    lws_hdr_custom_copy(wsi, identity, sizeof(identity), STREAM_IDENTITY_HEADER, strlen(STREAM_IDENTITY_HEADER));
+    lws_hdr_custom_copy(wsi, identity, sizeof(identity), STREAM_IDENTITY_HEADER,
+                        strlen(STREAM_IDENTITY_HEADER));
     if (known[0] && strcmp(known, identity) != 0)
         return GIVE_UP(run, EXCHANGE_REFUSED, "%s is now another JVM's; connect anew");
     memcpy(known, identity, sizeof(identity));
@@ -142,7 +146,8 @@ static int explain_failure(struct run *run, const char *detail)
     int code;
     if (detail && sscanf(detail, "conn fail: %d", &code) == 1)
         return GIVE_UP(run, EXCHANGE_BROKEN,
-                       "cannot reach %s: %s; check that the JVM runs, and its options port= and listen=", strerror(code));
+                       "cannot reach %s: %s; check that the JVM runs, and its options port= and listen=",
+                       strerror(code));
     return GIVE_UP(run, EXCHANGE_BROKEN, "no TLS connection to %s (%s); check that the address is an agent's",
                    detail ? detail : "closed");
 }
@@ -263,8 +268,9 @@ static bool watch_cancellation(struct run *run)
     if (!run->exchange->cancel_fd)
         return true;
     lws_sock_file_fd_type copy = { .filefd = fcntl(*run->exchange->cancel_fd, F_DUPFD_CLOEXEC, 0) };
-    return copy.filefd >= 0 && lws_adopt_descriptor_vhost(lws_get_vhost_by_name(run->context, "default"),
-                                                          LWS_ADOPT_RAW_FILE_DESC, copy, protocols[0].name, NULL);
+    return copy.filefd >= 0 &&
+           lws_adopt_descriptor_vhost(lws_get_vhost_by_name(run->context, "default"), LWS_ADOPT_RAW_FILE_DESC,
+                                      copy, protocols[0].name, NULL);
 }
 
 static enum exchange_outcome run_to_end(struct run *run)
@@ -307,6 +313,9 @@ enum exchange_outcome exchange_run(struct exchange *exchange, struct error *erro
 
 bool exchange_fetch_certificate(const struct endpoint *endpoint, struct buffer *der, struct error *error)
 {
-    struct exchange exchange = { .endpoint = endpoint, .path = STREAM_PATH, .timeout = CONNECT_SECONDS * SECOND };
-    return run_to_end(&(struct run){ .exchange = &exchange, .certificate = der, .error = error }) == EXCHANGE_DONE;
+    struct exchange exchange = { .endpoint = endpoint,
+                                 .path = STREAM_PATH,
+                                 .timeout = CONNECT_SECONDS * SECOND };
+    return run_to_end(&(struct run){ .exchange = &exchange, .certificate = der, .error = error }) ==
+           EXCHANGE_DONE;
 }

@@ -131,7 +131,8 @@ struct link *link_open(const struct endpoint *endpoint, struct recording *record
     error_set(error, NO_RESOURCES);
     if (!link)
         return NULL;
-    *link = (struct link){ *endpoint, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), .decoder.recording = recording };
+    *link =
+        (struct link){ *endpoint, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), .decoder.recording = recording };
     if (link->wake_fd >= 0)
         link->receiver = receiver_start(endpoint, link->wake_fd, error);
     if (link->receiver)
@@ -222,8 +223,8 @@ static bool take_news(struct link *link)
         begin_stream(link);
     if (link->arrived.length)
         news = (struct delivery){ .state = LINK_LIVE };
-    bool changed = link->arrived.length || news.state != link->state ||
-                   strcmp(news.reason.text, link->reason.text) != 0;
+    bool changed =
+        link->arrived.length || news.state != link->state || strcmp(news.reason.text, link->reason.text) != 0;
     link->state = news.state;
     link->reason = news.reason;
     if (news.state == LINK_ENDED || (news.state == LINK_BROKEN && link->decoder.recording->jvm_ended))

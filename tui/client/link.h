@@ -41,8 +41,8 @@ enum link_state link_state(const struct link *link);
 const char *link_reason(const struct link *link);
 
 /*
- * Call before the first link_pump, which then also appends each whole record that it applies to `copy`. After a header, they make a
- * snapshot, however often the link broke.
+ * Call before the first link_pump, which then also appends each whole record that it applies to `copy`. After
+ * a header, they make a snapshot, however often the link broke.
  */
 void link_copy_records(struct link *link, struct buffer *copy);
 

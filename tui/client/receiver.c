@@ -117,8 +117,12 @@ struct receiver *receiver_start(const struct endpoint *endpoint, int wake_fd, st
     struct receiver *receiver = malloc(sizeof(*receiver));
     int stop_fd = eventfd(0, EFD_CLOEXEC);
     if (receiver && stop_fd >= 0) {
-        *receiver = (struct receiver){ *endpoint, wake_fd, stop_fd, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                       .taken = PTHREAD_COND_INITIALIZER, .all_applied = true };
+        *receiver = (struct receiver){ *endpoint,
+                                       wake_fd,
+                                       stop_fd,
+                                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                                       .taken = PTHREAD_COND_INITIALIZER,
+                                       .all_applied = true };
         if (start_quiet_thread(&receiver->thread, hold_stream, receiver, error))
             return receiver;
     } else {

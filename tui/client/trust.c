@@ -20,8 +20,8 @@ static bool is_among(const struct buffer *der, const mbedtls_x509_crt *list)
     return false;
 }
 
-static bool verify(const struct buffer *der, const char *host, mbedtls_x509_crt *authorities, const char *path,
-                   struct error *error)
+static bool verify(const struct buffer *der, const char *host, mbedtls_x509_crt *authorities,
+                   const char *path, struct error *error)
 {
     mbedtls_x509_crt certificate;
     mbedtls_x509_crt_init(&certificate);
@@ -33,7 +33,8 @@ static bool verify(const struct buffer *der, const char *host, mbedtls_x509_crt 
         return true;
     char reason[256] = "";
     mbedtls_x509_crt_verify_info(reason, sizeof(reason), "", faults);
-    return fail(error, "%s does not vouch for the certificate of %s (%.*s); check the file, or use --fingerprint",
+    return fail(error,
+                "%s does not vouch for the certificate of %s (%.*s); check the file, or use --fingerprint",
                 path, host, (int)strcspn(reason, "\n"), reason);
 }
 
@@ -120,13 +121,15 @@ bool trust_by_asking(const char *address, const char *fingerprint, struct error 
     /* A script has a controlling terminal too, but nobody watches it unless it is the script's input. */
     FILE *terminal = isatty(STDIN_FILENO) ? fopen("/dev/tty", "r+e") : NULL;
     if (!terminal)
-        return fail(error,
-                    "the certificate of %s %s (SHA-256 %s); compare it with `jspike token PID` on that host, and "
-                    "pass it with --fingerprint",
-                    address, acquaintance == CHANGED ? "has changed" : "is not known", fingerprint);
+        return fail(
+            error,
+            "the certificate of %s %s (SHA-256 %s); compare it with `jspike token PID` on that host, and "
+            "pass it with --fingerprint",
+            address, acquaintance == CHANGED ? "has changed" : "is not known", fingerprint);
     bool agreed = user_agrees(terminal, address, fingerprint, acquaintance == CHANGED);
     if (agreed && !remember(folder, path, address, fingerprint))
-        dprintf(fileno(terminal), "The answer cannot be saved in ~/.config/jspike, so it holds for this run only.\n");
+        dprintf(fileno(terminal),
+                "The answer cannot be saved in ~/.config/jspike, so it holds for this run only.\n");
     fclose(terminal);
     return agreed || fail(error, "the certificate of %s was not accepted, so nothing was sent", address);
 }
