@@ -53,6 +53,12 @@ struct connection_flags {
 extern const struct cli_option cli_connection_options[];
 extern struct connection_flags cli_connection;
 
+/* The row for --agent. */
+#define CLI_AGENT_OPTION(options)                                                              \
+    {                                                                                          \
+        "agent", 0, "OPTIONS", "for the agent, such as sampling,port=10005", .text = (options) \
+    }
+
 /*
  * Fills the options and returns the operands, which a NULL ends. Ends the program after --help, and on wrong
  * usage. `options` may be NULL.

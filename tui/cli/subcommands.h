@@ -5,9 +5,12 @@
 
 // clang-format off
 #define SUBCOMMANDS(ROW) \
+    ROW(ps) \
+    ROW(attach) \
     ROW(record) \
     ROW(ctl) \
     ROW(token) \
+    ROW(agent_path) \
     /* end of the list */
 // clang-format on
 

@@ -23,6 +23,7 @@ struct jvm {
         cpu_percent; /* of one core, since the previous scan into the same list; at first since its start */
     int64_t resident_bytes;
     bool has_agent;
+    int port;        /* the agent's; 0 unless it listens */
     bool stopped;    /* by a signal or a debugger */
     bool restricted; /* another user's: taken for a JVM by its threads, with `jdk` and `has_agent` unknown */
 };

@@ -1,22 +1,35 @@
 """The agent's HTTPS API, reached without the client's connection code."""
 
+import contextlib
 import http.client
 import json
+import os
 import ssl
-import subprocess
+from pathlib import Path
 
-from .paths import JSPIKE
 from .waiting import TIMEOUT, wait_until
 
 
-def _find_port(pid):
-    listing = subprocess.run([JSPIKE, "ps", "--json"], capture_output=True, check=True).stdout
-    return next((jvm["port"] for jvm in json.loads(listing) if jvm["pid"] == pid), None)
+def read_endpoint(pid):
+    """What the agent has announced so far, or {}."""
+    for link in Path(f"/proc/{pid}/fd").iterdir():
+        with contextlib.suppress(OSError, ValueError):
+            if os.readlink(link).startswith("/memfd:jspike-endpoint"):
+                return json.loads(link.read_text())
+    return {}
 
 
 class Agent:
+    """Sends no token by itself."""
+
     def __init__(self, pid):
-        self.port = wait_until(lambda: _find_port(pid), f"the agent in process {pid}")
+        def listening():
+            endpoint = read_endpoint(pid)
+            assert "error" not in endpoint, endpoint["error"]
+            return "port" in endpoint and endpoint
+
+        endpoint = wait_until(listening, f"the agent in process {pid}", interval=0.02)
+        self.port, self.token, self.fingerprint = endpoint["port"], endpoint["token"], endpoint["fingerprint"]
         self.url = f"https://127.0.0.1:{self.port}"
 
     def request(self, method, path, body=None, headers=None):
