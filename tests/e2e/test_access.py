@@ -25,8 +25,9 @@ def bearer(token):
 
 def curl(sandbox, url, *headers, prefix=(), **options):
     """Returns the HTTP status."""
-    done = sandbox.run(*prefix, "curl", "-ks", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code}", "-X", "POST",
-                       "-H", "@-", f"{url}/api/getStatus", input="\n".join(headers), status=None, **options)
+    done = sandbox.run(*prefix, "curl", "-ks", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code}",
+                       "-X", "POST", "-H", "@-", f"{url}/api/getStatus", input="\n".join(headers),
+                       status=None, **options)
     return int(done.stdout)
 
 
@@ -87,7 +88,8 @@ def test_an_unusable_token_file_widens_nothing(sandbox, java, default_jdk, name)
     assert exchange(jvm.agent.port, head())[0] == 401
     assert exchange(jvm.agent.port, head(bearer("")))[0] == 401
     assert exchange(jvm.agent.port, head(bearer(credentials(sandbox, jvm)["token"])))[0] == 200
-    wait_until(lambda: name in jvm.stderr and "random token" in jvm.stderr, lambda: f"a warning in {jvm.stderr!r}")
+    wait_until(lambda: "random token" in jvm.stderr, lambda: f"a warning in {jvm.stderr!r}")
+    assert name in jvm.stderr
 
 
 def test_the_token_stays_in_its_private_file(sandbox, jvm):
@@ -103,7 +105,7 @@ def test_the_token_stays_in_its_private_file(sandbox, jvm):
 
 @needs_root
 @pytest.mark.parametrize("options, without_token, with_token", [("", 0, 0), ("listen=all", 401, 200)])
-def test_other_addresses_in_a_network_namespace(sandbox, java, default_jdk, options, without_token, with_token):
+def test_addresses_in_a_network_namespace(sandbox, java, default_jdk, options, without_token, with_token):
     if sandbox.run("unshare", "--net", "true", status=None).returncode:
         pytest.skip("network namespaces are not permitted here")
     setup = 'ip link set lo up && ip address add 192.0.2.1/32 dev lo && exec "$@"'
@@ -139,7 +141,8 @@ def test_a_remote_client_needs_trust_and_the_token(sandbox, jvm):
 
 def test_the_certificate_verifies_for_localhost(sandbox, jvm):
     pem = ssl.get_server_certificate(("127.0.0.1", jvm.agent.port))
-    assert hashlib.sha256(ssl.PEM_cert_to_DER_cert(pem)).hexdigest() == credentials(sandbox, jvm)["fingerprint"]
+    fingerprint = hashlib.sha256(ssl.PEM_cert_to_DER_cert(pem)).hexdigest()
+    assert fingerprint == credentials(sandbox, jvm)["fingerprint"]
     (sandbox.folder / "agent.pem").write_text(pem)
     for host in "localhost", "127.0.0.1":
         sandbox.run("curl", "-fsS", "--noproxy", "*", "--cacert", "agent.pem", "-X", "POST",
@@ -150,7 +153,7 @@ class Impostor:
     """A TLS server for "localhost", signed by ca.pem, that notes what it is sent and answers {}."""
 
     def __init__(self, sandbox):
-        new = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes"]
+        new = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
         for name in "ca", "other-ca":
             sandbox.run(*new, "-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.pem")
         sandbox.run(*new, "-subj", "/CN=localhost", "-CA", "ca.pem", "-CAkey", "ca.key", "-keyout", "own.key",

@@ -1,4 +1,4 @@
-"""Both binaries go onto any server as they are, and the agent cannot clash with an application's libraries."""
+"""Both binaries run on a bare server, and the agent cannot clash with an application's libraries."""
 
 import re
 
@@ -18,7 +18,8 @@ def test_needs_only_the_c_library(sandbox, binary):
 
 
 def test_agent_exports_only_its_entry_points(sandbox):
-    exported = {line.split()[-1] for line in sandbox.run("nm", "-D", "--defined-only", AGENT).stdout.splitlines()}
+    symbols = sandbox.run("nm", "-D", "--defined-only", AGENT).stdout
+    exported = {line.split()[-1] for line in symbols.splitlines()}
     assert exported - {"Agent_OnUnload"} == {"Agent_OnLoad", "Agent_OnAttach"}
 
 

@@ -30,7 +30,7 @@ def burnt(sandbox, target):
 
 
 def wait_for_burn(sandbox, target, milliseconds):
-    wait_until(lambda: burnt(sandbox, target) > 0.8 * milliseconds, f"{milliseconds} ms in {target}", interval=0.2)
+    wait_until(lambda: burnt(sandbox, target) > 0.8 * milliseconds, f"the burn in {target}", interval=0.2)
 
 
 def test_the_streams_bytes_are_a_snapshot_and_end_with_a_goodbye(sandbox, jvm):
@@ -108,7 +108,7 @@ def test_record_never_resumes_on_another_jvm(sandbox, java, default_jdk, jvm):
     secrets = credentials(sandbox, jvm)
     other = java(default_jdk, "Puppet", agent="")
     with Relay(jvm.agent.port) as relay:
-        recorder = sandbox.start(sandbox.readable(JSPIKE, NOBODY), "record", relay.address, "-o", "out.snapshot",
+        recorder = sandbox.start(sandbox.readable(JSPIKE, NOBODY), "record", relay.address, "-o", "out",
                                  "--fingerprint", secrets["fingerprint"], user=NOBODY,
                                  env={"JSPIKE_TOKEN": secrets["token"]})
         wait_until(lambda: "Ctrl-C stops" in recorder.stderr, lambda: f"the start: {recorder.stderr}")

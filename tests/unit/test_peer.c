@@ -30,7 +30,8 @@ static struct pair connect_pair(int client_family)
     if (client < 0)
         skip();
     assert_int_equal(client_family == AF_INET ? connect(client, &address, sizeof(address))
-                                              : connect(client, &mapped, sizeof(mapped)), 0);
+                                              : connect(client, &mapped, sizeof(mapped)),
+                     0);
     struct pair pair = { client, accept(listener, NULL, NULL) };
     close(listener);
     return pair;

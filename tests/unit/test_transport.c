@@ -1,4 +1,5 @@
-/* The real server and the real client in one process, with a command table and a history of the test's own. */
+/* The real server and the real client in one process, with a command table and a history of the test's own.
+ */
 #include "client/api.h"
 #include "client/link.h"
 #include "collect/recorder.h"
@@ -28,7 +29,7 @@ static int64_t now;
 static atomic_ullong last_resume_point;
 static sem_t gate, at_gate;
 static struct endpoint endpoint;
-static struct error error;
+static struct error failure;
 
 struct feed *recorder_open_feed(uint64_t from_segment)
 {
@@ -36,10 +37,10 @@ struct feed *recorder_open_feed(uint64_t from_segment)
     return feed_open(history, from_segment);
 }
 
-const struct command *command_find(const char *name, struct error *cause)
+const struct command *command_find(const char *name, struct error *error)
 {
     static const struct command echo = { "echo" }, slow = { "slow", .slow = true };
-    error_set(cause, "no command %s", name);
+    error_set(error, "no command %s", name);
     return strcmp(name, "echo") == 0 ? &echo : strcmp(name, "slow") == 0 ? &slow : NULL;
 }
 
@@ -62,8 +63,8 @@ static int start(void **state)
     history = history_new((struct history_limits){ 24 * HOUR, 256 << 20 }, now);
     sem_init(&gate, 0, 0);
     sem_init(&at_gate, 0, 0);
-    assert_true(server_start(&(struct server_config){ 0 }, &error));
-    assert_int_equal(endpoint_of_process(getpid(), &endpoint, &error), AGENT_READY);
+    assert_true(server_start(&(struct server_config){ 0 }, &failure));
+    assert_int_equal(endpoint_of_process(getpid(), &endpoint, &failure), AGENT_READY);
     return 0;
 }
 
@@ -82,7 +83,8 @@ static void record_points(int seconds, int each_second)
     for (int second = 0; second < seconds; second++) {
         struct writer *writer = history_lock(history);
         for (int i = 0; i < each_second; i++)
-            writer_point(writer, &series, &(struct point){ .time = now + i, .value = (int64_t)(hash_word(now + i) >> 20) });
+            writer_point(writer, &series,
+                         &(struct point){ .time = now + i, .value = (int64_t)(hash_word(now + i) >> 20) });
         history_unlock(history);
         history_flush(history, now += SECOND);
         server_wake();
@@ -108,7 +110,8 @@ static void cut_client_sockets(void)
 {
     for (int fd = 0; fd < 256; fd++) {
         struct sockaddr_in peer = { 0 };
-        if (getpeername(fd, &peer, &(socklen_t){ sizeof(peer) }) == 0 && ntohs(peer.sin_port) == endpoint.port)
+        if (getpeername(fd, &peer, &(socklen_t){ sizeof(peer) }) == 0 &&
+            ntohs(peer.sin_port) == endpoint.port)
             shutdown(fd, SHUT_RDWR);
     }
 }
@@ -129,22 +132,22 @@ static void bodies_up_to_the_limit_travel_both_ways(void **state)
 {
     (void)state;
     json_object *sent = object_of_length(BODY_MAX_BYTES);
-    json_object *answer = api_call(&endpoint, "echo", sent, API_NO_TIMEOUT, &error);
+    json_object *answer = api_call(&endpoint, "echo", sent, API_NO_TIMEOUT, &failure);
     assert_true(json_object_equal(sent, answer));
     json_object_put(answer);
     json_object_put(sent);
 
     sent = object_of_length(BODY_MAX_BYTES + 1);
-    assert_null(api_call(&endpoint, "echo", sent, API_NO_TIMEOUT, &error));
-    assert_non_null(strstr(error.text, "1 MB"));
+    assert_null(api_call(&endpoint, "echo", sent, API_NO_TIMEOUT, &failure));
+    assert_non_null(strstr(failure.text, "1 MB"));
     json_object_put(sent);
 }
 
 static void expect_failure(const struct endpoint *target, const char *command, const char *words)
 {
-    assert_null(api_call(target, command, NULL, API_NO_TIMEOUT, &error));
-    if (!strstr(error.text, words))
-        fail_msg("'%s' lacks '%s'", error.text, words);
+    assert_null(api_call(target, command, NULL, API_NO_TIMEOUT, &failure));
+    if (!strstr(failure.text, words))
+        fail_msg("'%s' lacks '%s'", failure.text, words);
 }
 
 static void failures_name_their_cause(void **state)
@@ -161,7 +164,7 @@ static void failures_name_their_cause(void **state)
     changed.fingerprint[0] = '!';
     expect_failure(&changed, "echo", "another certificate");
     server_stop();
-    assert_int_equal(endpoint_of_process(getpid(), &changed, &error), AGENT_ABSENT);
+    assert_int_equal(endpoint_of_process(getpid(), &changed, &failure), AGENT_ABSENT);
     expect_failure(&endpoint, "echo", "Connection refused");
 }
 
@@ -169,9 +172,9 @@ static void a_call_ends_at_its_deadline(void **state)
 {
     (void)state;
     struct recording *recording = recording_new();
-    assert_null(api_call(&endpoint, "slow", NULL, SECOND, &error));
-    assert_non_null(strstr(error.text, "does not answer"));
-    assert_true(link_fetch(&endpoint, recording, &error));
+    assert_null(api_call(&endpoint, "slow", NULL, SECOND, &failure));
+    assert_non_null(strstr(failure.text, "does not answer"));
+    assert_true(link_fetch(&endpoint, recording, &failure));
     sem_post(&gate);
     recording_free(recording);
 }
@@ -192,14 +195,14 @@ static void slow_commands_are_bounded_and_delay_nothing(void **state)
 {
     (void)state;
     struct recording *recording = recording_new();
-    struct link *link = link_open(&endpoint, recording, &error);
+    struct link *link = link_open(&endpoint, recording, &failure);
     struct tally slow = { 0 }, quick = { 0 };
     for (int i = 0; i < MAX_JOBS; i++) {
-        assert_true(link_call(link, "slow", NULL, count_answer, &slow, &error));
+        assert_true(link_call(link, "slow", NULL, count_answer, &slow, &failure));
         sem_wait(&at_gate);
     }
-    assert_true(link_call(link, "slow", NULL, count_answer, &slow, &error));
-    assert_true(link_call(link, "echo", NULL, count_answer, &quick, &error));
+    assert_true(link_call(link, "slow", NULL, count_answer, &slow, &failure));
+    assert_true(link_call(link, "echo", NULL, count_answer, &quick, &failure));
     record_points(3, 1);
     while (quick.replies == 0 || slow.errors == 0 || count_points(recording) < 3)
         pump(link);
@@ -218,7 +221,7 @@ static void a_large_history_arrives_whole(void **state)
     (void)state;
     record_points(400, 4000);
     struct recording *recording = recording_new();
-    assert_true(link_fetch(&endpoint, recording, &error));
+    assert_true(link_fetch(&endpoint, recording, &failure));
     assert_true(recording->complete);
     assert_int_equal(count_points(recording), 400 * 4000);
     recording_free(recording);
@@ -230,7 +233,7 @@ static void a_broken_stream_resumes_and_its_copy_is_a_snapshot(void **state)
     struct buffer copy = { 0 };
     format_header(&copy);
     struct recording *recording = recording_new();
-    struct link *link = link_open(&endpoint, recording, &error);
+    struct link *link = link_open(&endpoint, recording, &failure);
     link_copy_records(link, &copy);
     for (size_t round = 1; round <= 3; round++) {
         record_points(150, 100);
@@ -245,7 +248,7 @@ static void a_broken_stream_resumes_and_its_copy_is_a_snapshot(void **state)
     assert_true(last_resume_point > recording->segments.items[0]->id);
 
     struct decoder decoder = { .recording = recording_new() };
-    assert_true(decoder_feed(&decoder, copy.data, copy.length, &error));
+    assert_true(decoder_feed(&decoder, copy.data, copy.length, &failure));
     assert_int_equal(decoder.pending.length, 0);
     assert_int_equal(count_points(decoder.recording), 60000);
     link_close(link);
@@ -259,7 +262,7 @@ static void stopping_flushes_the_stream_and_a_new_server_is_a_stranger(void **st
 {
     (void)state;
     struct recording *recording = recording_new();
-    struct link *link = link_open(&endpoint, recording, &error);
+    struct link *link = link_open(&endpoint, recording, &failure);
     while (!recording->complete)
         pump(link);
     record_points(5, 10);
@@ -269,11 +272,11 @@ static void stopping_flushes_the_stream_and_a_new_server_is_a_stranger(void **st
         pump(link);
     assert_int_equal(count_points(recording), 50);
     assert_string_equal(link_reason(link), "the JVM has ended");
-    assert_false(link_call(link, "echo", NULL, NULL, NULL, &error));
+    assert_false(link_call(link, "echo", NULL, NULL, NULL, &failure));
     link_close(link);
     recording_free(recording);
 
-    assert_true(server_start(&(struct server_config){ 0 }, &error));
+    assert_true(server_start(&(struct server_config){ 0 }, &failure));
     endpoint.port = server_port();
     expect_failure(&endpoint, "echo", "another certificate");
 }
@@ -283,13 +286,13 @@ static void the_announcement_tells_each_state(void **state)
     (void)state;
     server_stop();
     server_announce(NULL);
-    assert_int_equal(endpoint_of_process(getpid(), &endpoint, &error), AGENT_STARTING);
-    assert_false(server_start(&(struct server_config){ .listen = "nonsense" }, &error));
-    assert_int_equal(endpoint_of_process(getpid(), &endpoint, &error), AGENT_FAILED);
-    assert_non_null(strstr(error.text, "cannot listen on nonsense"));
-    assert_true(server_start(&(struct server_config){ .token_file = "/" }, &error));
-    assert_non_null(strstr(error.text, "a random token"));
-    assert_int_equal(endpoint_of_process(getpid(), &endpoint, &error), AGENT_READY);
+    assert_int_equal(endpoint_of_process(getpid(), &endpoint, &failure), AGENT_STARTING);
+    assert_false(server_start(&(struct server_config){ .listen = "nonsense" }, &failure));
+    assert_int_equal(endpoint_of_process(getpid(), &endpoint, &failure), AGENT_FAILED);
+    assert_non_null(strstr(failure.text, "cannot listen on nonsense"));
+    assert_true(server_start(&(struct server_config){ .token_file = "/" }, &failure));
+    assert_non_null(strstr(failure.text, "a random token"));
+    assert_int_equal(endpoint_of_process(getpid(), &endpoint, &failure), AGENT_READY);
     assert_int_equal(strlen(endpoint.token), 48);
 }
 
@@ -302,7 +305,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(slow_commands_are_bounded_and_delay_nothing, start, stop),
         cmocka_unit_test_setup_teardown(a_large_history_arrives_whole, start, stop),
         cmocka_unit_test_setup_teardown(a_broken_stream_resumes_and_its_copy_is_a_snapshot, start, stop),
-        cmocka_unit_test_setup_teardown(stopping_flushes_the_stream_and_a_new_server_is_a_stranger, start, stop),
+        cmocka_unit_test_setup_teardown(stopping_flushes_the_stream_and_a_new_server_is_a_stranger, start,
+                                        stop),
         cmocka_unit_test_setup_teardown(the_announcement_tells_each_state, start, stop),
         cmocka_unit_test_setup_teardown(a_call_ends_at_its_deadline, start, stop),
     };

@@ -49,7 +49,8 @@ def exchange(port, request):
 
 def open_stream(port, path="/api/stream", **options):
     options.setdefault("suppress_origin", "origin" not in options)
-    return websocket.create_connection(f"wss://127.0.0.1:{port}{path}", TIMEOUT, socket=connect(port), **options)
+    url = f"wss://127.0.0.1:{port}{path}"
+    return websocket.create_connection(url, TIMEOUT, socket=connect(port), **options)
 
 
 def stream_status(port, path="/api/stream", **options):
