@@ -35,6 +35,9 @@ static void find_jdk_version(const struct process *process, const char *libjvm, 
             sscanf(line, "JAVA_VERSION=\"%31[^\"\n]", jvm->jdk);
     }
     buffer_release(&release);
+    /* Some builds of JDK 8 have no such file. Later releases have no folder for the architecture. */
+    if (!jvm->jdk[0] && (strstr(libjvm, "/lib/amd64/") || strstr(libjvm, "/lib/aarch64/")))
+        snprintf(jvm->jdk, sizeof jvm->jdk, "1.8");
 }
 
 static void find_user(struct jvm *jvm)

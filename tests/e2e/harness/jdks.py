@@ -3,15 +3,17 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 
 class Jdk:
     def __init__(self, home):
-        self.home = Path(home).resolve()
-        self.version = re.search(r'^JAVA_VERSION="(.*)"', (self.home / "release").read_text(), re.M)[1]
-        self.release = int(re.match(r"(?:1\.)?(\d+)", self.version)[1])
+        self.home = (Path(home) / "bin/javac").resolve().parents[1]
         self.java = self.tool("java")
+        banner = subprocess.run([self.java, "-fullversion"], capture_output=True, text=True, check=True)
+        self.version = re.search(r'version "([\d._]+)', banner.stderr)[1]
+        self.release = int(re.match(r"(?:1\.)?(\d+)", self.version)[1])
 
     def tool(self, name):
         return self.home / "bin" / name
