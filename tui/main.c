@@ -1,12 +1,9 @@
 #include "base/array.h"
 #include "cli/subcommands.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define ADDRESS_OF(name) &name##_subcommand,
 static const struct subcommand *const subcommands[] = { SUBCOMMANDS(ADDRESS_OF) };
@@ -55,21 +52,8 @@ static void survive_broken_pipes(void)
         sigaction(SIGPIPE, &(struct sigaction){ .sa_handler = do_nothing, .sa_flags = SA_RESTART }, NULL);
 }
 
-/* A reader that has seen enough, such as `head`, is no failure. */
-static bool output_was_lost(void)
-{
-    bool failed = fflush(stdout) != 0 || ferror(stdout);
-    struct pollfd output = { .fd = STDOUT_FILENO };
-    return failed && !(poll(&output, 1, 0) == 1 && output.revents & (POLLERR | POLLHUP));
-}
-
 int main(int argc, char **argv)
 {
     survive_broken_pipes();
-    int status = dispatch(argc, argv);
-    if (status == STATUS_DONE && output_was_lost()) {
-        cli_note("cannot write to standard output: %s", strerror(errno));
-        return STATUS_FAILED;
-    }
-    return status;
+    return cli_finish(dispatch(argc, argv));
 }

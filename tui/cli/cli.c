@@ -2,10 +2,13 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <getopt.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256, HELP_COLUMN = 26 };
 
@@ -44,6 +47,18 @@ void cli_note(const char *format, ...)
 int cli_fail(const struct error *error)
 {
     cli_note("%s", error->text);
+    return STATUS_FAILED;
+}
+
+int cli_finish(int status)
+{
+    if (status != STATUS_DONE || (fflush(stdout) == 0 && !ferror(stdout)))
+        return status;
+    /* A reader that has seen enough, such as `head`, is no failure. */
+    struct pollfd output = { .fd = STDOUT_FILENO };
+    if (poll(&output, 1, 0) == 1 && output.revents & (POLLERR | POLLHUP))
+        return status;
+    cli_note("cannot write to standard output: %s", strerror(errno));
     return STATUS_FAILED;
 }
 
@@ -153,7 +168,7 @@ char **cli_parse(const struct subcommand *subcommand, const struct cli_option *o
             exit(cli_fail(&(struct error){ "out of memory" }));
         if (help) {
             print_help(subcommand, &parser);
-            exit(STATUS_DONE);
+            exit(cli_finish(STATUS_DONE));
         }
     }
     char **operands = argv + optind;

@@ -78,3 +78,5 @@ int cli_fail(const struct error *error);
 /* Adds a pointer to the subcommand's help, and returns STATUS_USAGE. */
 int cli_usage(const struct subcommand *subcommand, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* The status to end with: `status`, unless what went to stdout was lost. */
+int cli_finish(int status);

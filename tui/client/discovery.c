@@ -23,21 +23,24 @@ static void find_jdk_version(const struct process *process, const char *libjvm, 
 {
     char home[PATH_MAX];
     snprintf(home, sizeof home, "%s", libjvm);
-    struct buffer release = { 0 };
+    struct buffer content = { 0 };
     char *slash;
     for (int depth = 0; depth < MAX_LIBJVM_DEPTH && !jvm->jdk[0] && (slash = strrchr(home, '/')); depth++) {
         *slash = 0;
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/release", home);
         const char *line = NULL;
-        if (process_read_rooted(process, path, &release) &&
-            (line = strstr(buffer_text(&release), "JAVA_VERSION=")))
+        if (process_read_rooted(process, path, &content) &&
+            (line = strstr(buffer_text(&content), "JAVA_VERSION=")))
             sscanf(line, "JAVA_VERSION=\"%31[^\"\n]", jvm->jdk);
     }
-    buffer_release(&release);
-    /* Some builds of JDK 8 have no such file. Later releases have no folder for the architecture. */
-    if (!jvm->jdk[0] && (strstr(libjvm, "/lib/amd64/") || strstr(libjvm, "/lib/aarch64/")))
-        snprintf(jvm->jdk, sizeof jvm->jdk, "1.8");
+    /* Some builds, such as conda's, have no such file. The library's banner is slower to find. */
+    static const char banner[] = " JRE (";
+    const char *found = NULL;
+    if (!jvm->jdk[0] && process_read_rooted(process, libjvm, &content) &&
+        (found = memmem(content.data, content.length, banner, strlen(banner))))
+        sscanf(found + strlen(banner), "%31[0-9._]", jvm->jdk);
+    buffer_release(&content);
 }
 
 static void find_user(struct jvm *jvm)

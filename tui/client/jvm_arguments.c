@@ -54,10 +54,17 @@ static bool takes_next_word(const char *option)
     return false;
 }
 
+static bool is_java(const struct buffer *words)
+{
+    return strcmp(basename(buffer_text(words)), "java") == 0;
+}
+
 /* The word of a `java` command line that names the program. The words after it are the program's own. */
 static const char *find_main(const struct buffer *words, bool *after_argfile)
 {
     *after_argfile = false;
+    if (!is_java(words))
+        return NULL;
     for (const char *word = next_word(words, buffer_text(words)); word; word = next_word(words, word)) {
         if (strstr(word, "--module=") == word)
             return word + strlen("--module=");
@@ -78,9 +85,7 @@ void jvm_arguments_name(const struct jvm_arguments *arguments, char *name, size_
     bool after_argfile;
     const char *program = find_main(&arguments->command_line, &after_argfile);
     char first_word[PATH_MAX];
-    if (strcmp(basename(launcher), "java") != 0) {
-        program = launcher;
-    } else if (command && command[0] && (after_argfile || !program)) {
+    if (is_java(&arguments->command_line) && command && command[0] && (after_argfile || !program)) {
         snprintf(first_word, sizeof first_word, "%.*s", (int)strcspn(command, " "), command);
         program = first_word;
     }

@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { READ_STEP = 4096, MAX_FILE_BYTES = 8 << 20 };
+enum { READ_STEP = 4096, MAX_FILE_BYTES = 32 << 20 };
 
 static bool read_at(int folder, const char *name, struct buffer *content)
 {

@@ -111,3 +111,11 @@ class Jvm(Process):
     def api(self, command, **parameters):
         """Runs a command that must succeed, and returns its answer."""
         return self.agent.call(command, **parameters)
+
+    def kill(self):
+        """Also removes what a killed JVM leaves in /tmp, which would hinder another user's with this pid."""
+        was_running = self.running()
+        super().kill()
+        if was_running:
+            for path in (Path(f"/tmp/.java_pid{self.pid}"), *Path("/tmp").glob(f"hsperfdata_*/{self.pid}")):
+                path.unlink(missing_ok=True)

@@ -17,15 +17,15 @@ def start_tomcat(sandbox, jdk, **options):
     """Returns the Jvm once it serves; its `http_port` says where. The options are those of Sandbox.java."""
     classes = sandbox.root / "tomcat-classes"
     if not classes.exists():
-        sandbox.run(jdk.tool("javac"), "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", ":".join(map(str, JARS)),
-                    "-d", classes, ROOT / "tests/tomcat/Bookstore.java")
+        sandbox.run(jdk.tool("javac"), "-J-XX:TieredStopAtLevel=1", "-proc:none",
+                    "-cp", ":".join(map(str, JARS)), "-d", classes, ROOT / "tests/tomcat/Bookstore.java")
     server = sandbox.java(jdk, "Bookstore", classpath=[classes, *JARS], **options)
     server.http_port = int(server.expect("port"))
     return server
 
 
 class Load:
-    """Within a `with` block, `clients` keep-alive connections send at most `rate` requests a second in all."""
+    """In a `with` block, `clients` keep-alive connections send at most `rate` requests a second in all."""
 
     def __init__(self, server, clients=4, rate=200):
         self.latencies = []  # in seconds, one for each good answer
@@ -33,7 +33,8 @@ class Load:
         self._port = server.http_port
         self._period = clients / rate
         self._stop = threading.Event()
-        self._threads = [threading.Thread(target=self._browse, args=(first, clients)) for first in range(clients)]
+        self._threads = [threading.Thread(target=self._browse, args=(first, clients))
+                         for first in range(clients)]
 
     def __enter__(self):
         for thread in self._threads:
