@@ -187,6 +187,6 @@ def test_a_dead_agent_is_one_line(jspike):
 
 def test_a_suspended_jvm_does_not_hang_the_client(java, default_jdk, jspike):
     jvm = java(default_jdk, "Puppet", agent="")
-    jvm.api("getStatus")
+    address = f"127.0.0.1:{jvm.agent.port}"
     jvm.signal(signal.SIGSTOP)
-    assert "does not answer" in error_line(jspike("ctl", jvm.pid, "getStatus", status=1))
+    assert "does not answer" in error_line(jspike("ctl", address, "getStatus", status=1))

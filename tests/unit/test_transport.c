@@ -168,11 +168,12 @@ static void failures_name_their_cause(void **state)
     expect_failure(&endpoint, "echo", "Connection refused");
 }
 
+/* The deadline lies past the 10 s after which libwebsockets would give up by itself, on either side. */
 static void a_call_ends_at_its_deadline(void **state)
 {
     (void)state;
     struct recording *recording = recording_new();
-    assert_null(api_call(&endpoint, "slow", NULL, SECOND, &failure));
+    assert_null(api_call(&endpoint, "slow", NULL, 11 * SECOND, &failure));
     assert_non_null(strstr(failure.text, "does not answer"));
     assert_true(link_fetch(&endpoint, recording, &failure));
     sem_post(&gate);

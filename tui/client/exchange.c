@@ -30,6 +30,7 @@ struct run {
     lws_sorted_usec_list_t timer;
     int64_t started;
     size_t body_sent;
+    struct lws *awaiting_answer;
     bool secured;
     bool finished;
     enum exchange_outcome outcome;
@@ -94,13 +95,12 @@ static int send_body(struct run *run, struct lws *wsi)
     uint8_t slice[LWS_PRE + SLICE_BYTES];
     const char *rest = run->exchange->body + run->body_sent;
     size_t length = strnlen(rest, SLICE_BYTES);
-    if (length == 0) {
-        /* The turn after the last slice: libwebsockets has by now set a limit of its own for the answer. */
-        lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
+    if (length == 0)
         return 0;
-    }
     memcpy(slice + LWS_PRE, rest, length);
     run->body_sent += length;
+    if (!rest[length])
+        run->awaiting_answer = wsi;
     lws_client_http_body_pending(wsi, rest[length] != '\0');
     lws_callback_on_writable(wsi);
     return lws_write(wsi, slice + LWS_PRE, length, rest[length] ? LWS_WRITE_HTTP : LWS_WRITE_HTTP_FINAL) < 0
@@ -196,6 +196,10 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         return 0;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
         return check_status(run, wsi) ? -1 : explain_failure(run, in);
+    case LWS_CALLBACK_WSI_DESTROY:
+        if (wsi == run->awaiting_answer)
+            run->awaiting_answer = NULL;
+        return 0;
     case LWS_CALLBACK_CLIENT_CLOSED:
     case LWS_CALLBACK_CLOSED_CLIENT_HTTP:
         return explain_failure(run, NULL);
@@ -289,13 +293,20 @@ static enum exchange_outcome run_to_end(struct run *run)
         .pt_serv_buf_size = 2 * SLICE_BYTES,
         .timeout_secs = CONNECT_SECONDS,
         .connect_timeout_secs = CONNECT_SECONDS,
+        /* A slow command is silent, so only TCP can tell that its host is gone. */
+        .ka_time = HANG_UP_SECONDS,
+        .ka_interval = PING_SECONDS,
+        .ka_probes = 3,
     });
     if (run->context && watch_cancellation(run)) {
         if (run->exchange->timeout)
             lws_sul_schedule(run->context, 0, &run->timer, on_timeout, run->exchange->timeout);
         (run->exchange->endpoint->other_network ? connect_in_namespace : connect_here)(run);
-        while (!run->finished && lws_service(run->context, 0) >= 0)
-            continue;
+        while (!run->finished && lws_service(run->context, 0) >= 0) {
+            /* libwebsockets sets a limit of its own for the answer, with no callback afterwards. */
+            if (run->awaiting_answer)
+                lws_set_timeout(run->awaiting_answer, NO_PENDING_TIMEOUT, 0);
+        }
         lws_sul_cancel(&run->timer);
     }
     if (!run->finished)
