@@ -122,8 +122,11 @@ def test_a_failed_record_leaves_files_alone(sandbox, jspike, jvm):
     older = sandbox.folder / "older.snapshot"
     older.write_text("precious")
     with Relay(None) as relay:
-        error_line(jspike("record", relay.address, "-o", older, status=1))
+        error_line(jspike("record", relay.address, "--force", "-o", older, status=1))
+    assert "--force" in error_line(jspike("record", jvm.pid, "-o", older, status=1))
     assert "no/such" in error_line(jspike("record", jvm.pid, "-o", "no/such/out.snapshot", status=1))
     assert "not a regular file" in error_line(jspike("record", jvm.pid, "-o", ".", status=1))
     error_line(jspike("record", jvm.pid, "-d", "soon", "-o", older, status=2))
     assert list(sandbox.folder.iterdir()) == [older] and older.read_text() == "precious"
+    jspike("record", jvm.pid, "-d", "0", "--force", "-o", older)
+    assert older.read_bytes().startswith(MAGIC)

@@ -22,6 +22,7 @@ enum { DECODED_BYTES = 32 << 20 };
 
 struct session {
     const char *path;
+    bool force;
     int64_t duration;
     struct new_file file;
     struct recording *recording;
@@ -134,8 +135,11 @@ static bool record(struct session *session, const struct target *target, const c
                    struct error *error)
 {
     struct stat existing;
-    if (stat(session->path, &existing) == 0 && !S_ISREG(existing.st_mode))
+    bool exists = stat(session->path, &existing) == 0;
+    if (exists && !S_ISREG(existing.st_mode))
         return fail(error, "%s is not a regular file; give -o the name of a file", session->path);
+    if (exists && existing.st_size > 0 && !session->force)
+        return fail(error, "%s exists; choose another name, or replace it with --force", session->path);
     if (!new_file_open_beside(&session->file, session->path, error))
         return false;
     struct endpoint endpoint;
@@ -161,7 +165,8 @@ static int run(int argc, char **argv)
     const struct cli_option options[] = {
         { "output", 'o', "FILE", "the snapshot to write", .text = &session.path },
         { "duration", 'd', "DURATION", "stop after this long, such as 30s or 5m", .text = &duration },
-        { "agent", 0, "OPTIONS", "options for the agent, if it has to be loaded", .text = &agent_options },
+        { "force", 0, NULL, "replace FILE if it exists", .flag = &session.force },
+        CLI_AGENT_OPTION(&agent_options),
         CLI_CONNECTION_OPTIONS,
         { 0 },
     };
