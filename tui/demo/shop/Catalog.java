@@ -12,7 +12,7 @@ final class Catalog {
     private static final String[] MATERIALS = {"Oak", "Steel", "Linen", "Copper", "Glass", "Wool", "Slate"};
     private static final String[] ARTICLES = {"Lamp", "Chair", "Kettle", "Shelf", "Rug", "Clock", "Vase"};
     private static final int PRODUCTS = 3000;
-    private static final int PAGE_SIZE = 100;
+    private static final int PAGE_SIZE = 50;
 
     final List<Product> products = new ArrayList<>();
 
@@ -31,12 +31,21 @@ final class Catalog {
     List<Product> search(String query) {
         List<Product> found = new ArrayList<>();
         for (Product product : products) {
-            if (product.title.toLowerCase(Locale.ROOT).contains(query)) {
+            if (mentions(product.title, query)) {
                 found.add(product);
             }
         }
         found.sort(Comparator.comparingInt(product -> product.cents));
         return found.subList(0, Math.min(PAGE_SIZE, found.size()));
+    }
+
+    private static boolean mentions(String title, String word) {
+        for (int start = 0; start + word.length() <= title.length(); start++) {
+            if (title.regionMatches(true, start, word, 0, word.length())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     String render(List<Product> results) {

@@ -1,10 +1,12 @@
 package shop;
 
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** The GC spikes: a million small objects that survive collections, and a System.gc() on top. */
 final class Recommendations {
-    private static final int PAIRS_PER_PRODUCT = 600;
+    private static final int PAIRS_PER_PRODUCT = 400;
+    private static final long REFINING_NANOS = TimeUnit.MILLISECONDS.toNanos(600);
 
     private volatile Product favourite;
 
@@ -21,10 +23,11 @@ final class Recommendations {
     }
 
     void rebuild(Catalog catalog) {
-        Pair pairs = scorePairs(catalog.products);
-        System.gc();
-        favourite = best(pairs).other;
-        pairs = null;
+        for (long end = System.nanoTime() + REFINING_NANOS; System.nanoTime() < end; ) {
+            Pair pairs = scorePairs(catalog.products);
+            System.gc();
+            favourite = best(pairs).other;
+        }
         System.gc();
     }
 

@@ -26,11 +26,11 @@ public final class Shop {
     private final ThreadFactory invoiceThreads = named("invoice");
 
     public void open() {
-        every(0, 20, http, this::browse);
+        every(0, 10, http, this::browse);
         every(0, 250, payments, this::pay);
-        every(1500, 7000, http, coupons::redeemGiftCodes);
+        every(2200, 7000, http, coupons::redeemGiftCodes);
         every(4000, 5000, Runnable::run, this::printInvoices);
-        every(11500, 21000, backOffice, () -> recommendations.rebuild(catalog));
+        every(12000, 21000, backOffice, () -> recommendations.rebuild(catalog));
         timer.schedule(this::refundDuringRestock, 20000, MILLISECONDS);
     }
 
