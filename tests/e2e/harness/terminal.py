@@ -90,6 +90,8 @@ class Terminal:
     def wait_exit(self, timeout=TIMEOUT):
         """Returns the command's exit status, or minus the fatal signal."""
         def ending():
+            if self.show("pane_dead") == "1":
+                self.tmux("run-shell", "true")  # tmux 3.3 can miss a SIGCHLD; another one makes it look
             status, signal = self.show("pane_dead_status"), self.show("pane_dead_signal")
             return status or (signal and f"-{signal}")
 
