@@ -9,6 +9,7 @@ set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
 cache=${JSPIKE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/jspike}
+flags="-O2 -ffunction-sections -fdata-sections -fvisibility=hidden"
 
 # name, archive, SHA-256, address
 releases="
@@ -81,7 +82,7 @@ build() { # source folder, CMake options
         cmake -S "$source" -B "$source/out" -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE=-DNDEBUG \
             -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib \
             -DCMAKE_POLICY_VERSION_MINIMUM=3.5 \
-            -DCMAKE_C_FLAGS="-O2 -ffunction-sections -fdata-sections -fvisibility=hidden -I\"$prefix/include\" -DMBEDTLS_USER_CONFIG_FILE='<mbedtls_user_config.h>'" \
+            -DCMAKE_C_FLAGS="$flags -I\"$prefix/include\" -DMBEDTLS_USER_CONFIG_FILE='<mbedtls_user_config.h>'" \
             "$@" && cmake --build "$source/out" -j "$(nproc)" && cmake --install "$source/out"
     } >>"$log" 2>&1 || die "building $source failed; see $log"
 }
@@ -96,14 +97,20 @@ build_all() {
     build mbedtls -DENABLE_PROGRAMS=OFF -DENABLE_TESTING=OFF -DGEN_FILES=OFF -DMBEDTLS_FATAL_WARNINGS=OFF
     build json-c -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF -DBUILD_APPS=OFF -DDISABLE_WERROR=ON \
         -DDISABLE_EXTRA_LIBS=ON -DDISABLE_THREAD_LOCAL_STORAGE=ON -DHAVE_ARC4RANDOM=0
-    build zstd/build/cmake -DZSTD_BUILD_{SHARED,PROGRAMS,TESTS,DICTBUILDER,DEPRECATED}=OFF \
-        -DZSTD_{LEGACY,MULTITHREAD}_SUPPORT=OFF
+    # Its CMake project would demand a C++ compiler.
+    CFLAGS="$flags -fPIC" make -C "$work/zstd/lib" -j "$(nproc)" libzstd.a-release \
+        ZSTD_LEGACY_SUPPORT=0 ZSTD_LIB_DICTBUILDER=0 ZSTD_LIB_DEPRECATED=0 >>"$log" 2>&1 ||
+        die "building zstd failed; see $log"
+    cp "$work/zstd/lib/libzstd.a" "$prefix/lib"
+    cp "$work"/zstd/lib/zstd{,_errors}.h "$prefix/include"
 
-    # As released, libwebsockets writes 1460-byte TLS records and holds Mbed TLS to TLS 1.2.
+    # As released, libwebsockets writes 1460-byte TLS records, holds Mbed TLS to TLS 1.2, and wakes every
+    # 30 s for chores that we do not need.
     local shim=$work/libwebsockets/lib/tls/mbedtls/wrapper
     edit "$shim/library/ssl_lib.c" '(define SSL_SEND_DATA_MAX_LENGTH) 1460' '\1 16384'
     edit "$shim/platform/ssl_pm.c" 'ret = mbedtls_ssl_setup\(' \
         'mbedtls_ssl_conf_max_tls_version(\&ssl_pm->conf, MBEDTLS_SSL_VERSION_TLS1_3); &'
+    edit "$work/libwebsockets/lib/plat/unix/unix-init.c" '30 \* LWS_US_PER_SEC' '86400 * LWS_US_PER_SEC'
     build libwebsockets -DLWS_WITH_MBEDTLS=ON -DLWS_MBEDTLS_INCLUDE_DIRS="$prefix/include" \
         -DMBEDTLS_LIBRARY="$prefix/lib/libmbedtls.a" -DMBEDX509_LIBRARY="$prefix/lib/libmbedx509.a" \
         -DMBEDCRYPTO_LIBRARY="$prefix/lib/libmbedcrypto.a" -DLWS_STATIC_PIC=ON -DDISABLE_WERROR=ON \
