@@ -80,18 +80,17 @@ static bool choose_token(const char *path, char token[TOKEN_SIZE], struct error 
     return token_generate(token, error);
 }
 
-static bool start(const struct server_config *config, struct error *error)
+static bool start(const struct server_config *config, const struct access *access, struct error *error)
 {
-    struct access access = { .token_for_all = config->token_for_all };
     struct certificate certificate;
     struct endpoint_file file = { 0 };
-    if (!choose_token(config->token_file, access.token, error) || !certificate_generate(&certificate, error))
+    if (!certificate_generate(&certificate, error))
         return false;
     int listener = listener_open(config, &file, error);
-    if (listener < 0 || !loop_open(listener, &certificate, &access, error))
+    if (listener < 0 || !loop_open(listener, &certificate, access, error))
         return false;
 
-    memcpy(file.token, access.token, sizeof(file.token));
+    memcpy(file.token, access->token, sizeof(file.token));
     memcpy(file.fingerprint, certificate.fingerprint, sizeof(file.fingerprint));
     /* Without the announcement the port still serves those who know it, so its failure is only a warning. */
     announce(&file, error);
@@ -118,11 +117,14 @@ static bool join_thread(void)
 bool server_start(const struct server_config *config, struct error *error)
 {
     error->text[0] = '\0';
+    /* Before the lock: a token file on a dead mount must not hold up server_stop, and so the JVM's exit. */
+    struct access access = { .token_for_all = config->token_for_all };
+    bool has_token = choose_token(config->token_file, access.token, error);
     pthread_mutex_lock(&server.lock);
     if (!server.port) {
         if (!join_thread())
             error_set(error, "the previous server is still inside a command; try again later");
-        if (server.thread_exists || !start(config, error))
+        if (server.thread_exists || !has_token || !start(config, &access, error))
             announce_no_server(error);
     }
     bool running = server.port;
