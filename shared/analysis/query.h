@@ -5,6 +5,9 @@
 
 #define KIND_CPU "cpu"
 #define KIND_WALL "wall"
+/* Samples without stacks, which feed the table of threads. */
+#define KIND_THREAD_CPU "threadcpu"
+#define KIND_THREAD_ALLOC "threadalloc"
 
 /* What a row stands for. The last three put the thread, its pool or its state in place of the stack. */
 enum level {

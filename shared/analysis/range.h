@@ -42,3 +42,6 @@ bool time_parse(const struct recording *recording, const char *text, int64_t *ti
 /* Either end may be NULL or empty, and is then open. Fails if the range misses the recording. */
 bool range_parse(const struct recording *recording, const char *from, const char *to, struct range *range,
                  struct error *error);
+
+/* For qsort: the greater comes first. */
+#define DESCENDING(a, b) (((a) < (b)) - ((a) > (b)))

@@ -6,7 +6,7 @@
 struct fact {
     const char *key;   /* for JSON: "heapUsed" */
     const char *title; /* for people: "Heap used" */
-    char text[256];    /* the value for people, as recorded */
+    char text[1024];   /* the value for people, as recorded */
     const char *unit;  /* of `value`; NULL if the fact is only text */
     int64_t value;
 };

@@ -3,18 +3,7 @@
 
 #include "analysis/query.h"
 #include "analysis/series.h"
-
-/* A stack that lies in a segment, so it is valid until the recording changes. Depth 0 if unknown. */
-struct stack {
-    const struct stack_node *nodes;
-    uint32_t node;
-};
-
-/* Fills frames (indexes into the recording's symbols) innermost first, and returns the depth. Their names
- * come from method_append_name() and method_label_kind(). */
-size_t stack_innermost_first(struct stack stack, uint32_t frames[STACK_MAX_DEPTH]);
-/* The innermost frame that is the application's, or failing that a library's or the JDK's; 0 if none. */
-uint32_t stack_telling_frame(const struct recording *recording, struct stack stack);
+#include "analysis/stacks.h"
 
 struct thread_row {
     uint32_t thread; /* index into the recording's threads, which has the name, role, ids, start and end */
@@ -26,6 +15,14 @@ struct thread_row {
     int64_t cpu;          /* CPU time in the range */
     int64_t allocated;    /* bytes in the range */
     int64_t time_in[THREAD_STATES];
+};
+
+struct thread_totals;
+
+struct segment_totals {
+    uint64_t version;
+    struct thread_totals *threads;
+    size_t count;
 };
 
 struct thread_pool {
@@ -44,10 +41,12 @@ struct thread_table {
     struct range range; /* the recorded part of the query's: divide by its length for rates */
     ARRAY(struct thread_row) rows;
     ARRAY(struct thread_pool) pools;
+    ARRAY(struct segment_totals) cache;
 };
 
 /* The threads that lived in the query's range and pass its filters on threads and state. Zero the table
- * before first use; it can be filled again. Returns false when memory runs out. */
+ * before first use; filling it again from the same recording is quicker. Returns false when memory runs out.
+ */
 bool threads_list(const struct recording *recording, const struct query *query, struct thread_table *table);
 void threads_release(struct thread_table *table);
 

@@ -93,8 +93,10 @@ struct figure format_value(int64_t value, const char *unit)
         return figure("%s/s", format_bytes(value).text);
     if (!strcmp(unit, "count/s"))
         return figure("%s/s", format_count(value).text);
-    if (!strcmp(unit, "count") || !*unit)
+    if (!strcmp(unit, "count"))
         return format_count(value);
+    if (!*unit)
+        return figure("%" PRId64, value);
     return figure("%s %s", format_count(value).text, unit);
 }
 

@@ -1,0 +1,71 @@
+/* Internal. A query without its range, worked out for each frame and thread of a recording. */
+#pragma once
+
+#include "analysis/labels.h"
+#include "analysis/query.h"
+
+/* A frame's marks. It has one rank, or none if a pattern folds it. The highest rank on a stack decides which
+ * frames are that stack's own: so code that runs wholly inside a framework still gets useful rows. */
+enum {
+    RANK_NATIVE = 1,
+    RANK_JDK = 2,
+    RANK_LIBRARY = 4,
+    RANK_APPLICATION = 8,
+    RANK_JVM = 16,
+    RANKS = 31,
+    MARK_FOCUS = 32,
+    MARK_IGNORE = 64,
+    MARK_MISSING = 128, /* says that frames are missing, so it is shown whatever its rank */
+};
+
+/* Filled in on first use. */
+struct lens_frame {
+    uint32_t labels[2]; /* by whether it is folded */
+    uint32_t library;   /* a string among the labels' names */
+    bool library_known;
+    bool basic;
+};
+
+struct lens_thread {
+    const char *name; /* as it was when the other two were worked out */
+    uint32_t label;
+    bool taken;
+};
+
+struct lens {
+    const struct recording *recording;
+    struct labels *labels;
+    struct query query;
+    struct strings texts; /* owns the query's */
+    ARRAY(uint8_t) method_marks;
+    ARRAY(uint8_t) marks; /* by frame */
+    ARRAY(struct lens_frame) frames;
+    ARRAY(struct lens_thread) threads;
+    struct buffer name;
+    bool failed; /* memory ran out */
+};
+
+void lens_init(struct lens *lens, const struct recording *recording, struct labels *labels,
+               const struct query *query);
+void lens_release(struct lens *lens);
+bool lens_serves(const struct lens *lens, const struct query *query);
+/* Takes in new frames and threads. Returns false if a thread's new name makes earlier results wrong. */
+bool lens_update(struct lens *lens);
+
+/* All of these yield 0, and set `failed`, when memory runs out. */
+uint32_t lens_make_frame_label(struct lens *lens, uint32_t frame, bool folded);
+uint32_t lens_subject_label(struct lens *lens, uint32_t subject);
+uint32_t lens_group_label(struct lens *lens, uint32_t thread, enum thread_state state);
+uint32_t lens_no_stack_label(struct lens *lens);
+const struct lens_frame *lens_frame_library(struct lens *lens, uint32_t frame);
+
+static inline uint32_t lens_frame_label(struct lens *lens, uint32_t frame, bool folded)
+{
+    uint32_t label = lens->frames.items[frame].labels[folded];
+    return label ? label : lens_make_frame_label(lens, frame, folded);
+}
+
+static inline unsigned highest_rank(unsigned marks)
+{
+    return marks & RANKS ? 1U << (31 - __builtin_clz(marks & RANKS)) : 0;
+}

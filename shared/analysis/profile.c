@@ -1,0 +1,180 @@
+#include "analysis/analyzer.h"
+
+#include <math.h>
+#include <string.h>
+
+#define Z_95 1.96
+
+double profile_share(const struct profile *profile, struct amount amount)
+{
+    return profile->all.weight ? (double)amount.weight / (double)profile->all.weight : 0;
+}
+
+/* Agresti and Coull's interval, which unlike the textbook one is not 0 wide for three samples out of three.
+ */
+double profile_error(const struct profile *profile, struct amount amount)
+{
+    double samples = (double)profile->all.samples, padded = samples + Z_95 * Z_95;
+    double share = (profile_share(profile, amount) * samples + Z_95 * Z_95 / 2) / padded;
+    return Z_95 * sqrt(share * (1 - share) / padded);
+}
+
+int64_t profile_change(const struct profile *profile, struct amount amount)
+{
+    return amount.weight - llround(fmin((double)amount.baseline * profile->baseline_scale, 0x1p62));
+}
+
+static int compare_hotspots(const void *left, const void *right, void *profile)
+{
+    const struct hotspot *a = left, *b = right;
+    int order = DESCENDING(llabs(profile_change(profile, a->self)), llabs(profile_change(profile, b->self)));
+    order = order ? order : DESCENDING(a->total.weight, b->total.weight);
+    return order ? order : strcmp(a->label->name, b->label->name);
+}
+
+static bool sum_hotspots(struct profile *profile)
+{
+    const struct labels *labels = profile->parts->analyzer->labels;
+    size_t limit = labels->all.count + 1, count = 0;
+    if (!array_reserve(&profile->hotspots, limit))
+        return false;
+    struct hotspot *by_label = memset(profile->hotspots.items, 0, limit * sizeof *by_label);
+    for (size_t p = 0; p < profile->parts->all.count; p++) {
+        struct part part = profile->parts->all.items[p];
+        const struct slice *slice = part.slice;
+        amount_add(&profile->all, part.baseline, slice->weight_before[slice->count],
+                   slice->samples_before[slice->count]);
+        for (size_t i = 0; i < slice->spots.count; i++) {
+            const struct slice_spot *spot = &slice->spots.items[i];
+            struct hotspot *hotspot = &by_label[spot->label];
+            hotspot->label = labels_get(labels, spot->label);
+            amount_add(&hotspot->self, part.baseline, spot->self, spot->self_samples);
+            amount_add(&hotspot->total, part.baseline, spot->total, spot->total_samples);
+        }
+    }
+    for (size_t i = 1; i < limit; i++)
+        if (by_label[i].label && !by_label[i].label->folded && by_label[i].label->kind != LABEL_SUBJECT)
+            by_label[count++] = by_label[i];
+    profile->hotspots.count = count;
+    qsort_r(by_label, count, sizeof *by_label, compare_hotspots, profile);
+    return true;
+}
+
+static bool add_baseline(struct profile *profile, const struct query *query, const struct baseline *baseline)
+{
+    profile->compared = true;
+    profile->baseline_range = range_recorded(baseline->analyzer->recording, baseline->range);
+    int64_t length = range_length(profile->baseline_range);
+    if (baseline->analyzer == profile->parts->analyzer && length)
+        profile->baseline_scale = (double)range_length(profile->range) / (double)length;
+    return analyzer_collect(baseline->analyzer, query, baseline->range, true, profile->parts);
+}
+
+struct profile *profile_new(struct analyzer *analyzer, const struct query *query,
+                            const struct baseline *baseline, struct error *error)
+{
+    const struct recording *recording = analyzer->recording;
+    struct profile *profile = malloc(sizeof *profile);
+    struct profile_parts *parts = calloc(1, sizeof *parts);
+    if (profile && parts) {
+        parts->analyzer = analyzer;
+        *profile = (struct profile){ .unit = query_unit(query, recording),
+                                     .title = query_title(query, recording),
+                                     .range = range_recorded(recording, query->range),
+                                     .baseline_scale = 1,
+                                     .parts = parts };
+        if (analyzer_collect(analyzer, query, query->range, false, parts) &&
+            (!baseline || add_baseline(profile, query, baseline)) && sum_hotspots(profile)) {
+            profile->thinned = parts->thinned;
+            return profile;
+        }
+        profile_free(profile);
+    } else {
+        free(profile);
+        free(parts);
+    }
+    error_set(error, "out of memory while adding up stacks; choose a shorter range");
+    return NULL;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    struct profile_parts *parts = profile->parts;
+    for (size_t i = 0; i < parts->all.count; i++)
+        slice_unref(parts->all.items[i].slice);
+    array_release(&parts->all);
+    array_release(&parts->details);
+    map_release(&parts->detail_numbers);
+    free(parts);
+    array_release(&profile->hotspots);
+    free(profile);
+}
+
+/* Finds the value with the most weight. */
+struct vote {
+    struct map numbers; /* by value: an index into `sums`, plus one */
+    ARRAY(int64_t) sums;
+    uint32_t leader;
+    int64_t lead;
+};
+
+static void vote_for(struct vote *vote, uint32_t value, int64_t weight)
+{
+    uint32_t number = map_get(&vote->numbers, value);
+    if (!number) {
+        if (!array_push(&vote->sums, 0) || !map_put(&vote->numbers, value, vote->sums.count))
+            return;
+        number = vote->sums.count;
+    }
+    int64_t sum = vote->sums.items[number - 1] += weight;
+    if (sum > vote->lead || vote->sums.count == 1) {
+        vote->lead = sum;
+        vote->leader = value;
+    }
+}
+
+static struct hotspot_detail count_votes(const struct profile_parts *parts, uint32_t label)
+{
+    enum { LINE, LIBRARY, SUBJECT, THREAD, VOTES };
+    struct vote votes[VOTES] = { 0 };
+    for (size_t p = 0; p < parts->all.count; p++) {
+        struct part part = parts->all.items[p];
+        const struct slice_spot *spot = part.baseline ? NULL : slice_spot(part.slice, label);
+        for (size_t i = 0; spot && i < spot->use_count; i++) {
+            const struct slice_use *use = &part.slice->uses[spot->first_use + i];
+            vote_for(&votes[LINE], use->line, use->weight);
+            vote_for(&votes[LIBRARY], use->library, use->weight);
+            if (use->subject)
+                vote_for(&votes[SUBJECT], use->subject, use->weight);
+            if (use->thread)
+                vote_for(&votes[THREAD], use->thread, use->weight);
+        }
+    }
+    const struct recording *recording = parts->analyzer->recording;
+    struct hotspot_detail detail = {
+        .line = votes[LINE].leader,
+        .library = strings_text(&parts->analyzer->labels->names, votes[LIBRARY].leader),
+        .subject = recording_text(recording, votes[SUBJECT].leader),
+        .thread = votes[THREAD].leader ? recording->threads.items[votes[THREAD].leader].name : "",
+        .threads = votes[THREAD].sums.count,
+    };
+    for (size_t i = 0; i < VOTES; i++) {
+        map_release(&votes[i].numbers);
+        array_release(&votes[i].sums);
+    }
+    return detail;
+}
+
+struct hotspot_detail profile_detail(const struct profile *profile, const struct label *label)
+{
+    struct profile_parts *parts = profile->parts;
+    uint32_t number = map_get(&parts->detail_numbers, label->id);
+    if (number)
+        return parts->details.items[number - 1];
+    struct hotspot_detail detail = count_votes(parts, label->id);
+    if (array_push(&parts->details, detail))
+        map_put(&parts->detail_numbers, label->id, parts->details.count);
+    return detail;
+}

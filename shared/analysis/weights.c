@@ -1,0 +1,96 @@
+#include "analysis/weights.h"
+
+#include <string.h>
+
+static bool is_wall(const struct lens *lens)
+{
+    return !strcmp(lens->query.kind, KIND_WALL);
+}
+
+static const struct track *track_of(const struct lens *lens, const struct segment *segment)
+{
+    return segment_track(segment, recording_channel(lens->recording, CHANNEL_SAMPLES, lens->query.kind));
+}
+
+struct range weights_extent(const struct lens *lens, const struct segment *segment)
+{
+    if (is_wall(lens))
+        return (struct range){ segment->spans.count ? segment->spans.items[0].start : segment->end,
+                               segment->end };
+    const struct track *track = track_of(lens, segment);
+    if (!track->samples.count)
+        return (struct range){ 0, 0 };
+    return (struct range){ track->samples.items[0].time,
+                           track->samples.items[track->samples.count - 1].time + 1 };
+}
+
+static size_t polls_before(const struct segment *segment, int64_t time)
+{
+    size_t low = 0, high = segment->polls.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (segment->polls.items[middle] < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool read_spans(const struct lens *lens, const struct segment *segment, struct range range,
+                       struct weights *weights)
+{
+    if (!array_reserve(weights, segment->spans.count))
+        return false;
+    for (size_t i = 0; i < segment->spans.count && segment->spans.items[i].start < range.to; i++) {
+        const struct span *span = &segment->spans.items[i];
+        if (!lens->threads.items[span->thread].taken ||
+            (lens->query.state && span->state != lens->query.state))
+            continue;
+        struct range part = range_overlap(range, (struct range){ span->start, span_end(segment, span) });
+        if (!range_length(part))
+            continue;
+        /* Where the range cuts a span, the poll that the first stretch rests on lies before the range. */
+        bool cut = part.from > span->start;
+        uint32_t polls = polls_before(segment, part.to) - polls_before(segment, part.from + cut) + cut;
+        weights->items[weights->count++] = (struct weighted){
+            .weight = lens->query.count ? polls : MIN(range_length(part), (int64_t)1 << 38),
+            .samples = polls,
+            .stack = span->stack,
+            .thread = span->thread,
+            .state = span->state,
+        };
+    }
+    return true;
+}
+
+static bool read_samples(const struct lens *lens, const struct segment *segment, struct range range,
+                         struct weights *weights)
+{
+    size_t count;
+    const struct sample *samples = range_samples(track_of(lens, segment), range, &count);
+    if (!array_reserve(weights, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct sample *sample = &samples[i];
+        if (lens->threads.items[sample->thread].taken)
+            weights->items[weights->count++] = (struct weighted){
+                .weight = lens->query.count ? sample->count : sample_weight(sample),
+                .samples = 1,
+                .stack = sample->stack,
+                .thread = sample->thread,
+                .subject = sample->subject,
+                .state = STATE_RUNNING,
+            };
+    }
+    return true;
+}
+
+bool weights_read(const struct lens *lens, const struct segment *segment, struct range range,
+                  struct weights *weights)
+{
+    weights->count = 0;
+    if (is_wall(lens))
+        return read_spans(lens, segment, range, weights);
+    return lens->query.state > STATE_RUNNING || read_samples(lens, segment, range, weights);
+}
