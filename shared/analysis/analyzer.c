@@ -27,6 +27,11 @@ struct analyzer *analyzer_new_beside(struct analyzer *first, const struct record
     return analyzer;
 }
 
+const struct recording *analyzer_recording(const struct analyzer *analyzer)
+{
+    return analyzer->recording;
+}
+
 static void cache_empty(struct slice_cache *cache)
 {
     for (size_t i = 0; i < cache->slices.count; i++)

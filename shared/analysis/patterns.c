@@ -29,7 +29,7 @@ static bool matches(const char *pattern, const char *name)
            ((*pattern != '[' || strchr(pattern, '*')) && !fnmatch(pattern, name, 0));
 }
 
-bool patterns_match_thread(const char *patterns, const char *name)
+bool patterns_match_name(const char *patterns, const char *name)
 {
     if (!strcmp(patterns, name))
         return true;

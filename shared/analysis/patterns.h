@@ -8,6 +8,6 @@ static inline bool patterns_given(const char *patterns)
     return patterns && *patterns;
 }
 
-bool patterns_match_thread(const char *patterns, const char *name);
+bool patterns_match_name(const char *patterns, const char *name);
 /* `name` is "pkg.Class.method", and `brief` its end: "Class.method". */
 bool patterns_match_frame(const char *patterns, const char *name, const char *brief);

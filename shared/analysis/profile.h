@@ -17,6 +17,7 @@ struct analyzer *analyzer_new(const struct recording *recording);
 /* For a second recording, to compare with the first one's. Free it before `first`. */
 struct analyzer *analyzer_new_beside(struct analyzer *first, const struct recording *recording);
 void analyzer_free(struct analyzer *analyzer);
+const struct recording *analyzer_recording(const struct analyzer *analyzer);
 /* For idle moments: spends a few milliseconds on making this query quick for any range. Returns false once
  * there is nothing left to do. */
 bool analyzer_prepare(struct analyzer *analyzer, const struct query *query);

@@ -123,7 +123,7 @@ bool query_takes_thread(const struct query *query, const struct recording *recor
     if (query->thread && thread != query->thread)
         return false;
     const char *name = thread ? recording->threads.items[thread].name : "";
-    if (patterns_given(query->threads) && !patterns_match_thread(query->threads, name))
+    if (patterns_given(query->threads) && !patterns_match_name(query->threads, name))
         return false;
     if (!patterns_given(query->pool))
         return true;

@@ -8,6 +8,8 @@
     ROW(ps) \
     ROW(attach) \
     ROW(record) \
+    ROW(report) \
+    ROW(export) \
     ROW(ctl) \
     ROW(token) \
     ROW(agent_path) \

@@ -120,7 +120,7 @@ static void seal(struct synthetic *build, int64_t time)
 {
     writer_flush(build->writer, time);
     require(!writer_failed(build->writer), "out of memory");
-    writer_seal(build->writer, 0, 1, &build->bytes);
+    writer_seal(build->writer, 0, 0, &build->bytes);
 }
 
 void synthetic_next_segment(struct synthetic *build, int64_t time)
