@@ -5,6 +5,7 @@
 
 // clang-format off
 #define SUBCOMMANDS(ROW) \
+    ROW(demo) \
     ROW(ps) \
     ROW(attach) \
     ROW(record) \

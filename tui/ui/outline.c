@@ -1,0 +1,178 @@
+#include "ui/outline.h"
+
+enum { SEARCH_NODES = 20000 };
+
+struct tree_node *tree_hot_end(struct tree_node *node)
+{
+    for (;;) {
+        size_t count;
+        struct tree_node *children = tree_children(node, &count);
+        if (!count || (node->label && children[0].total.weight * 4 < node->total.weight))
+            return node;
+        node = children;
+    }
+}
+
+/* The node after this one, depth first, or the root after the last. */
+static struct tree_node *following(struct tree_node *node, bool descend)
+{
+    size_t count;
+    struct tree_node *children = descend ? tree_children(node, &count) : NULL;
+    if (children && count)
+        return children;
+    for (; node->parent; node = node->parent)
+        if (node + 1 < tree_children(node->parent, &count) + count)
+            return node + 1;
+    return node;
+}
+
+static struct tree_node *preceding(struct tree_node *node)
+{
+    size_t count;
+    if (node->parent && node == tree_children(node->parent, &count))
+        return node->parent;
+    node = node->parent ? node - 1 : node;
+    for (struct tree_node *children; (children = tree_children(node, &count)) && count;)
+        node = &children[count - 1];
+    return node;
+}
+
+struct tree_node *tree_search(struct tree_node *root, struct tree_node *from, const char *sought,
+                              bool backward)
+{
+    struct tree_node *start = from ? from : root, *node = start;
+    for (int visited = 0; visited < SEARCH_NODES; visited++) {
+        node = backward ? preceding(node) : following(node, true);
+        if (node->label && text_matches(node->label->name, sought))
+            return node;
+        if (node == start)
+            break;
+    }
+    return NULL;
+}
+
+struct tree_node *tree_heaviest(struct tree_node *root, const struct label *label)
+{
+    struct tree_node *best = NULL, *node = following(root, true);
+    for (int visited = 0; node != root && visited < SEARCH_NODES; visited++) {
+        bool heavier = !best || node->total.weight > best->total.weight;
+        if (heavier && node->label->name == label->name)
+            best = node;
+        node = following(node, heavier && best != node);
+    }
+    return best;
+}
+
+static void add_rows(struct outline *outline, struct tree_node *node, int indent)
+{
+    bool open = !node->label || (node->has_children && map_get(&outline->open, node->path));
+    if (node->label && !array_push(&outline->rows, (struct outline_row){ node, indent, open }))
+        return;
+    size_t count = 0;
+    struct tree_node *children = open ? tree_children(node, &count) : NULL;
+    size_t siblings = 1;
+    if (node->parent)
+        tree_children(node->parent, &siblings);
+    for (size_t i = 0; i < count; i++)
+        add_rows(outline, &children[i], indent + (node->label && (count > 1 || siblings > 1)));
+}
+
+uint64_t outline_key(void *outline, size_t row)
+{
+    return ((struct outline *)outline)->rows.items[row].node->path;
+}
+
+static void list_rows(struct outline *outline)
+{
+    outline->rows.count = 0;
+    if (outline->root)
+        add_rows(outline, outline->root, 0);
+    table_refill(&outline->table, &(struct table_model){ .key = outline_key }, outline, outline->rows.count);
+}
+
+static void reveal(struct outline *outline, struct tree_node *node)
+{
+    for (const struct tree_node *above = node->parent; above; above = above->parent)
+        map_put(&outline->open, above->path, 1);
+    outline->table.key = node->path;
+    outline->table.cursor = 1; /* any but the first row, which would stay where it is */
+    list_rows(outline);
+}
+
+void outline_show(struct outline *outline, struct tree_node *node)
+{
+    outline->arranged = true;
+    if (node)
+        reveal(outline, node);
+}
+
+void outline_set_root(struct outline *outline, struct tree_node *root)
+{
+    if (outline->root)
+        tree_free(outline->root);
+    outline->root = root;
+    if (root && !outline->arranged) {
+        map_release(&outline->open);
+        outline->table.top = 0;
+        reveal(outline, tree_hot_end(root));
+        if (root->label) /* callers are read from the method outward */
+            outline->table.cursor = 0;
+    } else if (root) {
+        list_rows(outline);
+    } else {
+        outline->rows.count = outline->table.count = 0;
+    }
+}
+
+void outline_release(struct outline *outline)
+{
+    outline_set_root(outline, NULL);
+    map_release(&outline->open);
+    array_release(&outline->rows);
+}
+
+struct tree_node *outline_node(const struct outline *outline)
+{
+    return outline->table.cursor < outline->rows.count ? outline->rows.items[outline->table.cursor].node
+                                                       : NULL;
+}
+
+static void set_open(struct outline *outline, struct tree_node *node, bool open)
+{
+    if (open)
+        map_put(&outline->open, node->path, 1);
+    else
+        map_remove(&outline->open, node->path);
+    outline_show(outline, node);
+}
+
+bool outline_act(struct outline *outline, struct command command)
+{
+    struct tree_node *node = outline_node(outline);
+    if (!node)
+        return false;
+    bool open = outline->rows.items[outline->table.cursor].open;
+    if (table_opens(&outline->table, command))
+        set_open(outline, node, !open);
+    else if (command.action == ACTION_RIGHT && open)
+        table_move(&outline->table, (struct command){ ACTION_DOWN });
+    else if (command.action == ACTION_RIGHT || (command.action == ACTION_LEFT && open))
+        set_open(outline, node, !open);
+    else if (command.action == ACTION_LEFT)
+        outline_show(outline, node->parent && node->parent->label ? node->parent : node);
+    else if (command.action == ACTION_HOT_PATH)
+        outline_show(outline, tree_hot_end(node));
+    else if (!table_move(&outline->table, command))
+        return false;
+    outline->arranged = true;
+    return true;
+}
+
+void outline_draw_branch(const struct outline_row *row, struct pen *pen)
+{
+    /* However deep the tree, half of the room stays for the name. */
+    int levels = MIN(row->indent, pen_room(pen) / 4);
+    for (int i = 0; i < levels; i++)
+        pen_text(pen, STYLE_BORDER, i == 0 && levels < row->indent ? "… " : "│ ");
+    pen_text(pen, STYLE_DIM, row->open ? "▾ " : row->node->has_children ? "▸ " : "· ");
+}

@@ -1,0 +1,248 @@
+#include "views/profile_view.h"
+
+#include "views/charts.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_KINDS = 64 };
+
+bool profile_view_query(struct screen *screen, struct profile **profile)
+{
+    const struct timeline *timeline = &screen->timeline;
+    struct query query = screen_query(screen);
+    struct baseline baseline = { screen->other_analyzer, RANGE_ALL };
+    if (range_length(timeline->baseline) && range_length(timeline->selection))
+        baseline = (struct baseline){ screen->analyzer, timeline->baseline };
+    struct query earlier = query;
+    earlier.range = baseline.range;
+    if (analyzer_prepare(screen->analyzer, &query) ||
+        (baseline.analyzer && analyzer_prepare(baseline.analyzer, &earlier)))
+        return false;
+    struct error error;
+    *profile = profile_new(screen->analyzer, &query, baseline.analyzer ? &baseline : NULL, &error);
+    if (!*profile)
+        screen_say(screen, true, "%s", error.text);
+    return true;
+}
+
+static void draw_spike_line(struct screen *screen, const struct spike *spike, struct pen pen)
+{
+    struct spike_cause cause = spike_cause(screen->analyzer, spike);
+    pen_format(&pen, spike_style(spike) | STYLE_BOLD,
+               "▼ Spike to %s: ", format_value(spike->peak, UNIT_PERMILLE).text);
+    pen_text(&pen, STYLE_TITLE, cause.text);
+    if (*cause.thread)
+        pen_optional(&pen, STYLE_DIM, ", on %s", cause.thread);
+    pen_optional(&pen, STYLE_DIM, "; CPU is usually %s", format_value(spike->usual, UNIT_PERMILLE).text);
+}
+
+static void draw_baseline_line(struct screen *screen, const struct profile *profile, struct pen pen)
+{
+    struct range baseline = screen->timeline.baseline;
+    if (range_length(baseline))
+        pen_format(&pen, STYLE_TEXT | SHADE_BASELINE, " Baseline %s to %s ",
+                   time_on_clock(screen->recording, baseline.from, 1).text,
+                   time_on_clock(screen->recording, baseline.to, 1).text);
+    else
+        pen_format(&pen, STYLE_TEXT | SHADE_BASELINE, " Baseline %s ", screen->other_name);
+    if (!profile->compared) {
+        pen_text(&pen, STYLE_WARNING, " now select a range to compare");
+        return;
+    }
+    pen_format(&pen, STYLE_TITLE, " %s in all",
+               format_change(profile_change(profile, profile->all), profile->unit).text);
+    if (fabs(profile->baseline_scale - 1) > 0.01)
+        pen_optional(&pen, STYLE_DIM, ", at equal length");
+}
+
+static bool has_kind(const struct recording *recording, const char *kind)
+{
+    return strcmp(kind, KIND_WALL) == 0 || strcmp(kind, KIND_CPU) == 0 ||
+           recording_channel(recording, CHANNEL_SAMPLES, kind) != NO_CHANNEL;
+}
+
+static void explain_emptiness(struct screen *screen, struct canvas *canvas, struct rect area)
+{
+    struct query query = screen_query(screen);
+    json_object *telemetry = json_get(recording_document(screen->recording, "status"), "stackTelemetry");
+    char headline[128];
+    snprintf(headline, sizeof headline, "This recording has no %s", query.kind);
+    if (!has_kind(screen->recording, query.kind))
+        draw_explanation(canvas, area, headline,
+                         "They were not recorded, so this does not mean that none occurred.");
+    else if (*query.threads || *query.pool || query.thread || *query.focus || *query.ignore ||
+             query.state != tabs[screen->tab].state)
+        draw_explanation(canvas, area, "No sample passes the filters", "x clears them.");
+    else if (telemetry && !json_object_get_boolean(telemetry))
+        draw_explanation(canvas, area, "No samples in this range", "Stack telemetry is off; r turns it on.");
+    else if (query.state == STATE_BLOCKED)
+        draw_explanation(canvas, area, "No thread was seen blocked in this range",
+                         "States are read once a second, so shorter waits can go unseen.");
+    else
+        draw_explanation(canvas, area, "No samples in this range",
+                         "Threads are sampled as they use CPU. Widen the range, or press w for wall time.");
+}
+
+bool profile_view_begin(struct screen *screen, const struct profile *profile, struct pen *title,
+                        struct rect *area)
+{
+    struct canvas *canvas = title->canvas;
+    timeline_describe(&screen->timeline, title);
+    if (!profile)
+        return false;
+    bool blocked = screen_tab(screen)->state == STATE_BLOCKED;
+    pen_optional(title, STYLE_TEXT, " %s %s ", blocked ? "Blocked" : profile->title,
+                 format_value(profile->all.weight, profile->unit).text);
+    pen_optional(title, STYLE_DIM, " %s sample%s%s ", format_count(profile->all.samples).text,
+                 profile->all.samples == 1 ? "" : "s", profile->thinned ? ", thinned" : "");
+    if (screen->level != LEVEL_METHOD)
+        pen_optional(title, STYLE_WARNING, " by %s ", level_names[screen->level]);
+    if (screen->unfolded)
+        pen_optional(title, STYLE_WARNING, " unfolded ");
+
+    const struct spike *spike = screen_spike(screen);
+    if (spike && area->height > 3 && strcmp(screen_tab(screen)->kind, KIND_CPU) == 0)
+        draw_spike_line(screen, spike, pen_in(canvas, rect_take_top(area, 1), 0));
+    if (range_length(screen->timeline.baseline) || screen->other_analyzer)
+        draw_baseline_line(screen, profile, pen_in(canvas, rect_take_top(area, 1), 0));
+    if (profile->all.weight || profile->all.baseline)
+        return true;
+    explain_emptiness(screen, canvas, *area);
+    return false;
+}
+
+static void next_kind(struct screen *screen)
+{
+    const char *kinds[MOST_KINDS];
+    size_t count = MIN(query_kinds(screen->recording, kinds, MOST_KINDS), MOST_KINDS), next = 0;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(kinds[i], screen_tab(screen)->kind) == 0)
+            next = (i + 1) % count;
+    if (count)
+        screen_tab(screen)->kind = kinds[next];
+}
+
+static void add_pattern(struct screen *screen, char patterns[FILTER_SIZE], const struct label *label)
+{
+    struct buffer text = { 0 };
+    buffer_printf(&text, "%s%s", patterns, *patterns ? "," : "");
+    label_append_pattern(&text, label);
+    if (text.length < FILTER_SIZE)
+        memcpy(patterns, buffer_text(&text), text.length + 1);
+    else
+        screen_say(screen, true, "The filter is full; x clears it.");
+    buffer_release(&text);
+}
+
+static void focus_on_group(struct screen *screen, const struct label *label)
+{
+    if (screen->level == LEVEL_THREAD)
+        snprintf(screen->filters.threads, sizeof screen->filters.threads, "%s", label->name);
+    else if (screen->level == LEVEL_POOL)
+        snprintf(screen->filters.pool, sizeof screen->filters.pool, "%s", label->name);
+    for (int state = 0; screen->level == LEVEL_STATE && state < THREAD_STATES; state++)
+        if (strstr(label->name, state_names[state]))
+            screen_tab(screen)->state = state;
+    screen->level = LEVEL_METHOD;
+}
+
+bool profile_view_act(struct screen *screen, const struct label *label, struct command command)
+{
+    switch (command.action) {
+    case ACTION_UNFOLD:
+        screen->unfolded = !screen->unfolded;
+        break;
+    case ACTION_LEVEL:
+        screen->level = (screen->level + 1) % LEVELS;
+        break;
+    case ACTION_KIND:
+        next_kind(screen);
+        break;
+    case ACTION_FOCUS:
+        if (label && label->kind == LABEL_GROUP) {
+            focus_on_group(screen, label);
+        } else if (label) {
+            screen->filters.focus[0] = 0;
+            add_pattern(screen, screen->filters.focus, label);
+        }
+        break;
+    case ACTION_IGNORE:
+        if (label && label->kind != LABEL_GROUP)
+            add_pattern(screen, screen->filters.ignore, label);
+        break;
+    default:
+        return false;
+    }
+    screen->pane_stale = true;
+    return true;
+}
+
+unsigned label_style(enum label_kind kind)
+{
+    switch (kind) {
+    case LABEL_APPLICATION:
+    case LABEL_GROUP:
+        return STYLE_TITLE;
+    case LABEL_GC:
+        return STYLE_GC;
+    case LABEL_JIT:
+        return STYLE_JIT;
+    case LABEL_NATIVE:
+    case LABEL_VM:
+        return STYLE_OTHER;
+    case LABEL_MARKER:
+        return STYLE_DIM;
+    case LABEL_SUBJECT:
+        return STYLE_ACCENT;
+    default:
+        return STYLE_TEXT;
+    }
+}
+
+void draw_label(struct pen *pen, const struct label *label)
+{
+    pen_qualified(pen, label_style(label->kind), label->name, label->brief);
+    if (label->folded && !pen_optional(pen, STYLE_DIM, " (folded)"))
+        pen_optional(pen, STYLE_DIM, " …");
+}
+
+void draw_share(struct pen *pen, const struct profile *profile, struct amount amount)
+{
+    double error = profile_error(profile, amount) * 100;
+    char margin[16] = "";
+    if (amount.samples)
+        snprintf(margin, sizeof margin, error < 0.95 ? "%.1f" : "%.0f", MAX(error, 0.1));
+    pen_right(pen, STYLE_DIM, " %s%-3s", *margin ? "±" : " ", margin);
+    pen_right(pen, STYLE_TEXT, "%s", format_percent(profile_share(profile, amount)).text);
+}
+
+void draw_share_bar(struct pen *pen, const struct profile *profile, const struct label *label,
+                    struct amount amount)
+{
+    if (profile->compared) {
+        double change = profile_change(profile, amount);
+        double whole = MAX(profile->all.weight, profile->all.baseline * profile->baseline_scale);
+        pen_bar(pen, change > 0 ? STYLE_BLOCKED : STYLE_ACCENT, fabs(change) / MAX(whole, 1));
+        return;
+    }
+    unsigned style = label_style(label->kind);
+    pen_bar(pen, style == STYLE_TITLE || style == STYLE_TEXT ? STYLE_APPLICATION : style,
+            profile_share(profile, amount));
+}
+
+void draw_change(struct pen *pen, const struct profile *profile, struct amount amount)
+{
+    int64_t change = profile_change(profile, amount);
+    pen_right(pen,
+              change > 0   ? STYLE_BAD
+              : change < 0 ? STYLE_ACCENT
+                           : STYLE_DIM,
+              "%s", format_change(change, profile->unit).text);
+}
+
+void draw_weight(struct pen *pen, unsigned style, const struct profile *profile, int64_t weight)
+{
+    pen_right(pen, weight ? style : STYLE_DIM, "%s", weight ? format_value(weight, profile->unit).text : "-");
+}

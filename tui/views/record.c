@@ -1,0 +1,143 @@
+/* The dialogs that command the JVM: recording modes, single acts, and the heap dump. */
+#include "ui/screen.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define STOP_CPU "stopCpuProfiling"
+
+/* A mode has a flag in the status and a command to stop it. An act has neither, and may ask first. */
+static const struct choice {
+    const char *label;
+    const char *note;
+    const char *command;
+    const char *flag;
+    const char *stop;
+    const char *question;
+    struct call call;
+} choices[] = {
+    { "Stack telemetry", "the always-on history of stacks", "startStackTelemetry", "stackTelemetry",
+      "stopStackTelemetry" },
+    { "Sampling", "a profile whose totals are kept", "startSampling", "sampling", STOP_CPU },
+    { "Async sampling, CPU", "the same, of running threads", "startAsyncSamplingCpu", "asyncSamplingCpu",
+      STOP_CPU },
+    { "Async sampling, periodic", "the same, of all threads", "startAsyncSamplingPeriodic",
+      "asyncSamplingPeriodic", STOP_CPU },
+    { "Collect garbage", "pauses the application", "forceGc",
+      .question = "A full collection pauses the application, for seconds if the heap is large.",
+      .call = { "Collecting garbage", "Garbage was collected." } },
+    { "Snapshot beside the JVM", "s saves one here instead", "capturePerformanceSnapshot",
+      .call = { "Writing a snapshot", "The agent wrote" } },
+    { "Clear CPU data", "for every client", "clearCpuData",
+      .question = "The stacks recorded so far will be gone for good. s saves them first.",
+      .call = { "Clearing CPU data", "CPU data was cleared." } },
+    { "Clear charts", "for every client", "clearCharts",
+      .question = "The charts recorded so far will be gone for good. s saves them first.",
+      .call = { "Clearing charts", "The charts were cleared." } },
+    { "Clear event tables", "for every client", "clearEventTables",
+      .question = "The events recorded so far will be gone for good. s saves them first.",
+      .call = { "Clearing event tables", "The event tables were cleared." } },
+};
+
+enum { CANCEL, CONFIRM };
+
+static const struct hint choice_hints[] = { { ACTION_UP, "move" }, { ACTION_ENTER, "choose" }, { 0 } };
+
+static void offer_confirmation(struct dialog *dialog, const char *label)
+{
+    dialog_offer(dialog, CANCEL, "Cancel", "", STYLE_TEXT, "");
+    dialog_offer(dialog, CONFIRM, label, "", STYLE_TEXT, "");
+    dialog->table.count = dialog->items.count;
+}
+
+static void fill_question(struct screen *screen, struct dialog *dialog)
+{
+    const struct choice *choice = &choices[screen->dialog_subject];
+    dialog_begin(dialog, screen->body, 52);
+    dialog_title(dialog, choice->label);
+    dialog_say(dialog, STYLE_TEXT, choice->question);
+    offer_confirmation(dialog, choice->label);
+}
+
+static void answer_question(struct screen *screen, size_t id)
+{
+    const struct choice *choice = &choices[screen->dialog_subject];
+    screen_open(screen, NULL, 0);
+    if (id == CONFIRM)
+        screen_call(screen, choice->command, NULL, choice->call);
+}
+
+static const struct dialog_type question_dialog = { fill_question, answer_question, choice_hints };
+
+static bool is_on(const struct screen *screen, const struct choice *choice)
+{
+    return choice->flag && json_get_bool(recording_document(screen->recording, "status"), choice->flag);
+}
+
+static void fill_choices(struct screen *screen, struct dialog *dialog)
+{
+    dialog_begin(dialog, screen->body, 66);
+    dialog_title(dialog, "Record");
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        bool on = is_on(screen, &choices[i]);
+        dialog_offer(dialog, i, choices[i].label,
+                     !choices[i].flag ? ""
+                     : on             ? "● on"
+                                      : "○ off",
+                     on ? STYLE_GOOD | STYLE_BOLD : STYLE_DIM, choices[i].note);
+    }
+}
+
+static void choose(struct screen *screen, size_t id)
+{
+    const struct choice *choice = &choices[id];
+    if (choice->flag) {
+        bool on = is_on(screen, choice);
+        screen_call(screen, on ? choice->stop : choice->command, NULL,
+                    (struct call){ on ? "Stopping" : "Starting" });
+    } else if (choice->question) {
+        screen_open(screen, &question_dialog, id);
+    } else {
+        screen_open(screen, NULL, 0);
+        screen_call(screen, choice->command, NULL, choice->call);
+    }
+}
+
+const struct dialog_type record_dialog = { fill_choices, choose, choice_hints };
+
+static void answer_dump(struct screen *screen, size_t id)
+{
+    screen_open(screen, NULL, 0);
+    if (id == CONFIRM)
+        screen_call(screen, "captureHprofSnapshot", NULL,
+                    (struct call){ "Dumping the heap", "The JVM wrote" });
+}
+
+static const struct dialog_type dump_dialog = { NULL, answer_dump, choice_hints };
+
+static void estimated(struct screen *screen, json_object *reply)
+{
+    if (!reply)
+        return;
+    struct dialog *dialog = &screen->dialog;
+    int64_t bytes = json_get_int(reply, "bytes"), free_bytes = json_get_int(reply, "freeBytes");
+    char text[1024];
+    screen_open(screen, &dump_dialog, 0);
+    dialog_begin(dialog, screen->body, 64);
+    dialog_title(dialog, "Heap dump");
+    snprintf(text, sizeof text, "The application will pause for about %s.",
+             format_duration(json_get_int(reply, "pause")).text);
+    dialog_say(dialog, STYLE_TITLE, text);
+    snprintf(text, sizeof text,
+             "The HPROF file will take about %s of the %s that are free in %s, on the JVM's machine.",
+             format_bytes(bytes).text, format_bytes(free_bytes).text, json_get_text(reply, "folder"));
+    dialog_say(dialog, bytes > free_bytes ? STYLE_BAD : STYLE_TEXT, text);
+    dialog_say(dialog, STYLE_DIM, "It holds every secret that is in the heap.");
+    offer_confirmation(dialog, "Dump the heap");
+}
+
+void dump_dialog_open(struct screen *screen)
+{
+    screen_call(screen, "estimateHeapDump", NULL,
+                (struct call){ "Estimating the heap dump", NULL, estimated });
+}
