@@ -6,6 +6,7 @@
 // clang-format off
 #define SUBCOMMANDS(ROW) \
     ROW(demo) \
+    ROW(run) \
     ROW(ps) \
     ROW(attach) \
     ROW(record) \
