@@ -43,6 +43,7 @@ REQUESTS = {
     "HTTP/1.0": (head("Content-Length: 2", line="POST /api/getStatus HTTP/1.0") + b"{}", 200),
     "vendor's v1": (head(line="POST /yjp/api/v1/getStatus HTTP/1.1"), 200),
     "vendor's v2": (head(line="POST /yjp/api/v2/getStatus HTTP/1.1"), 200),
+    "long headers": (head("X-Trace: " + "a" * 7000), 200),
     "chunked": (chunked(b"{ }", 1), 200),
     "at the limit": (post(padded(MEGABYTE)), 200),
     "past the limit": (post(padded(MEGABYTE + 1)), 413),
@@ -66,6 +67,11 @@ def test_request(port, name):
     request, expected = REQUESTS[name]
     status, answer = exchange(port, request)
     assert (status, "error" in answer) == (expected, expected != 200), answer
+
+
+def test_headers_past_the_limit_close_the_connection(port):
+    with pytest.raises((ConnectionError, ssl.SSLEOFError)):
+        exchange(port, head("X-Trace: " + "a" * 9000))
 
 
 def test_continue_is_sent_before_the_body(port):
