@@ -1,7 +1,23 @@
-/* The recorder thread: drains the rings into the history, and keeps that within its budget. */
+/* The recorder thread: drains the inbox into the history, and keeps that within its budget. With our own
+ * walker it never calls into the JVM, so it goes on through pauses, a full heap and deadlocks. */
 #pragma once
 
 #include "recording/feed.h"
+#include "recording/history.h"
 
-/* Any thread. NULL when memory runs out. */
+/* Makes the history. `limits.bytes` is the whole of the agent's budget. */
+bool recorder_init(struct history_limits limits, struct error *error);
+/* `each_second` runs on the recorder's thread. */
+bool recorder_start(void (*each_second)(void), struct error *error);
+void recorder_set_limits(struct history_limits limits);
+
+/* The rest is for any thread. */
+struct history *recorder_history(void);
+/* Waits, for `patience` at most, until all that has happened so far is in the history. */
+void recorder_flush(int64_t patience);
+void recorder_clear(enum channel_type type, const char *name);
+/* Writes one point of a series. */
+void recorder_point(const struct channel *series, struct point point);
+/* A feed that has all up to now. NULL when memory runs out. */
 struct feed *recorder_open_feed(uint64_t from_segment);
+size_t recorder_bytes(void);

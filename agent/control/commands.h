@@ -3,6 +3,8 @@
 
 #include "base/json.h"
 
+#include <jni.h>
+
 /* The vendor's paths differ from ours only in how replies spell a probe's name. */
 enum dialect { DIALECT_OWN, DIALECT_VENDOR };
 
@@ -12,6 +14,7 @@ struct call {
     json_object *parameters; /* an object, checked against the row's list; borrowed */
     json_object *reply;      /* an empty object to fill */
     enum dialect dialect;
+    JNIEnv *jni;        /* if the command needs the JVM */
     struct error error; /* the cause, when the status is not HTTP_OK */
 };
 
@@ -25,12 +28,18 @@ struct command {
     const char *name;
     enum http_status (*run)(struct call *call);
     const struct parameter *parameters; /* ends with a NULL name; NULL if it takes none */
-    bool slow; /* may wait for the JVM or a disk: never run it on the server's thread */
+    bool slow;      /* may wait for the JVM or a disk: never run it on the server's thread */
+    bool needs_jvm; /* runs as a Java thread, which takes a little of the Java heap */
     const char *help;
 };
+
+/* Sets the message and yields the status. */
+#define call_fail(call, status, ...) (error_set(&(call)->error, __VA_ARGS__), (status))
 
 /* NULL for an unknown name, with the nearest known one in the error. */
 const struct command *command_find(const char *name, struct error *error);
 /* Any thread. `parameters` may be NULL. *reply is the caller's: the answer, or {"error": ...}. */
 enum http_status command_run(const struct command *command, enum dialect dialect, json_object *parameters,
                              json_object **reply);
+/* The JVM is exiting: from now on, commands that need it are refused. */
+void commands_close(void);

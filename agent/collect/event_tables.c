@@ -1,0 +1,68 @@
+#include "collect/event_tables.h"
+
+#include "collect/recorder.h"
+
+static struct {
+    const struct channel channel;
+    _Atomic uint64_t total;
+    _Atomic uint64_t rows; /* ever put */
+    /* The recorder's: a segment, and how many rows had been put when it was first seen open. */
+    uint64_t mark_segment;
+    uint64_t mark_rows;
+} tables[TABLES] = {
+    [TABLE_GC] = { { CHANNEL_EVENTS, "GC", "", "", "Event" } },
+    [TABLE_MARKS] = { { CHANNEL_EVENTS, "Marks", "", "", "Mark", "Kind" } },
+    [TABLE_THREAD] = { { CHANNEL_EVENTS, "Thread", UNIT_MICROSECONDS, "CPU time", "Name", "Event" } },
+    [TABLE_CLASS_LOADING] = { { CHANNEL_EVENTS, "Class Loading", "", "", "Class", "Loader" } },
+};
+
+const char *event_table_name(enum table table)
+{
+    return tables[table].channel.name;
+}
+
+void event_put(enum table table, struct entry entry, const struct entry_parts *parts)
+{
+    entry.type = ENTRY_EVENT;
+    entry.channel = &tables[table].channel;
+    atomic_fetch_add(&tables[table].total, 1);
+    if (inbox_put(entry, parts))
+        atomic_fetch_add(&tables[table].rows, 1);
+}
+
+void event_mark(const char *kind, const char *text)
+{
+    event_put(TABLE_MARKS, (struct entry){ .time = jvm_now() },
+              &(struct entry_parts){ .subject = text, .detail = kind });
+}
+
+void event_table_clear(enum table table)
+{
+    recorder_clear(CHANNEL_EVENTS, event_table_name(table));
+    atomic_store(&tables[table].total, 0);
+}
+
+void event_tables_trim(uint64_t open_segment)
+{
+    static uint64_t last_open;
+    if (open_segment == last_open)
+        return;
+    last_open = open_segment;
+    for (enum table table = 0; table < TABLES; table++) {
+        uint64_t rows = atomic_load(&tables[table].rows);
+        if (rows - tables[table].mark_rows < EVENT_TABLE_ROWS)
+            continue;
+        history_clear_before(recorder_history(), CHANNEL_EVENTS, event_table_name(table),
+                             tables[table].mark_segment);
+        tables[table].mark_segment = open_segment;
+        tables[table].mark_rows = rows;
+    }
+}
+
+json_object *event_tables_totals(void)
+{
+    json_object *totals = json_object_new_object();
+    for (enum table table = 0; table < TABLES; table++)
+        json_put_int(totals, event_table_name(table), (int64_t)atomic_load(&tables[table].total));
+    return totals;
+}

@@ -1,0 +1,155 @@
+#include "collect/recorder.h"
+
+#include "collect/cpu_sampler.h"
+#include "collect/entry_writer.h"
+#include "collect/event_tables.h"
+#include "collect/vm_threads.h"
+#include "jvm/stack_namer.h"
+#include "server/server.h"
+
+#define TICK (100 * MILLISECOND)
+/* The shortest span of which CPU use is measured: the kernel updates the process's clock only every few ms.
+ */
+#define SHORTEST_TICK (30 * MILLISECOND)
+
+static struct history *history;
+static void (*each_second_hook)(void);
+static atomic_uint flushes_asked;
+static atomic_uint flushes_done;
+static struct bell flushed;
+static atomic_size_t namer_bytes;
+
+void recorder_set_limits(struct history_limits limits)
+{
+    /* An eighth is for the inbox, the table of threads, the namer's tables and libraries' symbols. */
+    limits.bytes -= limits.bytes / 8;
+    history_set_limits(history, limits);
+}
+
+bool recorder_init(struct history_limits limits, struct error *error)
+{
+    history = history_new(limits, jvm_now());
+    if (!history)
+        return fail(error, "out of memory");
+    recorder_set_limits(limits);
+    return inbox_start(limits.bytes, error);
+}
+
+struct history *recorder_history(void)
+{
+    return history;
+}
+
+/* Takes what was in the inbox when it began, so that a flood cannot keep it from its other work. */
+static void drain(JNIEnv *jni, bool tick)
+{
+    enum { ENTRIES_PER_LOCK = 512 };
+    size_t ended = threads_ended();
+    uint64_t mark = inbox_put_mark();
+    for (bool more = true; more;) {
+        entry_writer_begin(history_lock(history), jni);
+        struct entry_parts parts;
+        const struct entry *entry = NULL;
+        int count = 0;
+        for (; count < ENTRIES_PER_LOCK && inbox_taken_mark() < mark && (entry = inbox_peek(&parts));
+             count++) {
+            entry_write(entry, &parts);
+            inbox_pop();
+        }
+        more = count == ENTRIES_PER_LOCK;
+        /* A thread's place is free only when nothing that it put is left. */
+        if (!more && inbox_taken_mark() >= mark)
+            threads_retire(ended, entry_write_farewell);
+        if (!more && tick)
+            entry_write_lost(cpu_sampler_take_lost_time());
+        history_unlock(history);
+    }
+}
+
+static void publish(int64_t now, bool measure_cpu)
+{
+    struct writer *writer = history_lock(history);
+    if (measure_cpu)
+        vm_threads_tick(writer, now);
+    uint64_t open_segment = writer_header(writer).id;
+    history_unlock(history);
+    history_flush(history, now);
+    event_tables_trim(open_segment);
+    atomic_store(&namer_bytes, stack_namer_bytes());
+    server_wake();
+}
+
+static void run(void *argument)
+{
+    (void)argument;
+    JNIEnv *jni = walker->names_need_jvm ? jvm_enter() : NULL;
+    int64_t last_tick = -TICK;
+    int64_t last_second = 0;
+    bool maintaining = false;
+    for (;;) {
+        unsigned rung = atomic_load(&inbox_bell.rung);
+        unsigned asked = atomic_load(&flushes_asked);
+        bool flush = asked != atomic_load(&flushes_done);
+        bool tick = jvm_now() - last_tick >= (flush ? SHORTEST_TICK : TICK);
+        drain(jni, tick);
+        int64_t now = jvm_now();
+        if (flush || now - last_second >= SECOND) {
+            each_second_hook();
+            last_second = now;
+        }
+        if (tick || flush)
+            publish(now, tick);
+        if (flush) {
+            atomic_store(&flushes_done, asked);
+            bell_ring(&flushed);
+        }
+        last_tick = tick ? now : last_tick;
+        /* Thinning goes on for as long as it must, with the inbox drained between its steps. */
+        maintaining = (tick || maintaining) && history_maintain(history, now);
+        if (!maintaining)
+            bell_wait(&inbox_bell, rung, last_tick + TICK - jvm_now());
+    }
+}
+
+bool recorder_start(void (*each_second)(void), struct error *error)
+{
+    each_second_hook = each_second;
+    return worker_start("jspike-recorder", run, NULL, error);
+}
+
+void recorder_flush(int64_t patience)
+{
+    unsigned wanted = atomic_fetch_add(&flushes_asked, 1) + 1;
+    bell_ring(&inbox_bell);
+    for (int64_t deadline = clock_monotonic() + patience; clock_monotonic() < deadline;) {
+        unsigned rung = atomic_load(&flushed.rung);
+        if ((int)(atomic_load(&flushes_done) - wanted) >= 0)
+            return;
+        bell_wait(&flushed, rung, deadline - clock_monotonic());
+    }
+}
+
+void recorder_clear(enum channel_type type, const char *name)
+{
+    recorder_flush(SECOND);
+    history_clear(history, type, name, jvm_now());
+}
+
+void recorder_point(const struct channel *series, struct point point)
+{
+    writer_point(history_lock(history), series, &point);
+    history_unlock(history);
+}
+
+struct feed *recorder_open_feed(uint64_t from_segment)
+{
+    /* The server's thread waits here, so only for a moment. It takes a fraction of a millisecond as a rule.
+     */
+    recorder_flush(50 * MILLISECOND);
+    return feed_open(history, from_segment);
+}
+
+size_t recorder_bytes(void)
+{
+    return history_bytes(history) + inbox_bytes() + threads_bytes() + atomic_load(&namer_bytes);
+}

@@ -1,0 +1,132 @@
+#include "control/commands.h"
+
+#include "base/array.h"
+#include "base/nearest.h"
+#include "control/data_commands.h"
+#include "control/probe_commands.h"
+#include "control/profiling.h"
+#include "control/snapshots.h"
+#include "control/status.h"
+#include "jvm/jvm.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+static const struct parameter sampling_parameters[] = {
+    { "settings", json_type_string, "lines of key=value: time=cpu or wall, and sampling_period_ms=N" }, { 0 }
+};
+static const struct parameter table_parameters[] = {
+    { "tables", json_type_array, "the tables' names; all of them if absent" }, { 0 }
+};
+static const struct parameter mode_parameters[] = {
+    { "*", json_type_string, "a probe's name, and on, off or auto" }, { 0 }
+};
+
+#define QUICK false, false
+#define SLOW true, false
+#define IN_JVM true, true
+
+static const struct command commands[] = {
+    { "getStatus", get_status, NULL, QUICK, "what is being recorded" },
+    { "getJvmTelemetry", get_jvm_telemetry, NULL, QUICK, "the latest value of each series" },
+    { "startStackTelemetry", start_stack_telemetry, NULL, SLOW,
+      "resume the always-on stacks and thread states" },
+    { "stopStackTelemetry", stop_stack_telemetry, NULL, SLOW, "pause them" },
+    { "startSampling", start_sampling, sampling_parameters, IN_JVM, "profile by CPU time, or by wall time" },
+    { "startAsyncSamplingCpu", start_async_sampling_cpu, sampling_parameters, IN_JVM, "profile by CPU time" },
+    { "startAsyncSamplingPeriodic", start_async_sampling_periodic, sampling_parameters, IN_JVM,
+      "profile by wall time" },
+    { "stopCpuProfiling", stop_cpu_profiling, NULL, IN_JVM, "end profiling, and keep its results" },
+    { "clearCpuData", clear_cpu_data, NULL, SLOW, "discard all CPU and wall samples so far" },
+    { "clearCharts", clear_charts, NULL, SLOW, "discard all series so far" },
+    { "clearEventTables", clear_event_tables, table_parameters, SLOW, "discard events" },
+    { "getProbeActivityModes", get_probe_activity_modes, NULL, QUICK, "each probe's mode" },
+    { "setProbeActivityModes", set_probe_activity_modes, mode_parameters, IN_JVM,
+      "change some probes' modes" },
+    { "forceGc", force_gc, NULL, IN_JVM, "run a full collection" },
+    { "capturePerformanceSnapshot", capture_performance_snapshot, NULL, SLOW, "save the recording" },
+    { "captureHprofSnapshot", capture_hprof_snapshot, NULL, IN_JVM,
+      "dump the live heap; this pauses the JVM" },
+    { "estimateHeapDump", estimate_heap_dump, NULL, IN_JVM,
+      "the size and the pause to expect of a heap dump" },
+};
+
+static atomic_bool closed;
+
+const struct command *command_find(const char *name, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    struct nearest nearest = { .typed = name };
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        nearest_offer(&nearest, commands[i].name);
+    error_set(error, "there is no command \"%.64s\"; the nearest is %s", name, nearest.name);
+    return NULL;
+}
+
+static bool check_parameter(const struct command *command, const char *name, json_object *value,
+                            struct error *error)
+{
+    struct nearest nearest = { .typed = name };
+    for (const struct parameter *parameter = command->parameters; parameter && parameter->name; parameter++) {
+        bool any = strcmp(parameter->name, "*") == 0;
+        if (any || strcmp(parameter->name, name) == 0)
+            return (!value && !any) || json_object_is_type(value, parameter->type) ||
+                   fail(error, "\"%.64s\" must be a JSON %s: %s", name, json_type_to_name(parameter->type),
+                        parameter->help);
+        nearest_offer(&nearest, parameter->name);
+    }
+    if (!nearest.name)
+        return fail(error, "%s takes no parameters, but got \"%.64s\"", command->name, name);
+    return fail(error, "%s has no parameter \"%.64s\"; the nearest is %s", command->name, name, nearest.name);
+}
+
+static bool check_parameters(const struct command *command, json_object *parameters, struct error *error)
+{
+    if (!parameters)
+        return true;
+    if (!json_object_is_type(parameters, json_type_object))
+        return fail(error, "the parameters must be a JSON object");
+    json_object_object_foreach (parameters, name, value) {
+        if (!check_parameter(command, name, value, error))
+            return false;
+    }
+    return true;
+}
+
+static enum http_status run_in_jvm(const struct command *command, struct call *call)
+{
+    if (atomic_load(&closed))
+        return call_fail(call, HTTP_UNAVAILABLE, "the JVM is exiting");
+    bool was_inside = (*jvm.vm)->GetEnv(jvm.vm, (void **)&call->jni, JNI_VERSION_1_6) == JNI_OK;
+    if (!was_inside && !(call->jni = jvm_enter()))
+        return call_fail(call, HTTP_UNAVAILABLE, "the JVM has no room for another thread; is its heap full?");
+    enum http_status status = command->run(call);
+    if (!was_inside)
+        jvm_leave();
+    return status;
+}
+
+enum http_status command_run(const struct command *command, enum dialect dialect, json_object *parameters,
+                             json_object **reply)
+{
+    struct call call = { .parameters = parameters, .reply = json_object_new_object(), .dialect = dialect };
+    enum http_status status = HTTP_BAD_REQUEST;
+    if (check_parameters(command, parameters, &call.error))
+        status = command->needs_jvm ? run_in_jvm(command, &call) : command->run(&call);
+    if (status != HTTP_OK) {
+        json_object_put(call.reply);
+        call.reply = json_object_new_object();
+        json_put_text(call.reply, "error", call.error.text);
+    } else if (command->slow) {
+        status_publish();
+    }
+    *reply = call.reply;
+    return status;
+}
+
+void commands_close(void)
+{
+    atomic_store(&closed, true);
+}

@@ -1,0 +1,262 @@
+#include "control/lifecycle.h"
+
+#include "collect/cpu_sampler.h"
+#include "collect/gc_pauses.h"
+#include "collect/jvm_info.h"
+#include "collect/notes.h"
+#include "collect/probes.h"
+#include "collect/recorder.h"
+#include "collect/telemetry.h"
+#include "collect/thread_poll.h"
+#include "control/log.h"
+#include "control/options.h"
+#include "control/profiling.h"
+#include "control/snapshots.h"
+#include "control/status.h"
+#include "jvm/asgct_walker.h"
+#include "jvm/hotspot_tables.h"
+#include "jvm/stub_names.h"
+#include "server/server.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+enum phase { PHASE_UNLOADED, PHASE_LOADED, PHASE_RECORDING, PHASE_FAILED, PHASE_ENDED };
+
+static _Atomic enum phase phase;
+static struct error failure;
+static json_object *start_up_commands;
+/* Two locks, as the JVM's exit may wait for the server's start, but never for a thread that is inside the
+ * JVM. */
+static pthread_mutex_t configuring = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t serving = PTHREAD_MUTEX_INITIALIZER;
+
+static void give_up(void)
+{
+    atomic_store(&phase, PHASE_FAILED);
+    error_set(&failure, "the agent is off: %s", failure.text);
+    agent_log("%s", failure.text);
+    server_announce(&failure);
+}
+
+static void note(const char *what, const struct error *reason)
+{
+    struct error sentence;
+    error_set(&sentence, "%s: %s.", what, reason->text);
+    notes_add(sentence.text);
+}
+
+static struct history_limits limits_of(const struct options *options)
+{
+    return (struct history_limits){ options->history_duration, (size_t)options->memory };
+}
+
+static bool start_recording(JNIEnv *jni, const struct options *options, struct error *error)
+{
+    struct error reason;
+    if (!recorder_init(limits_of(options), error) || !threads_start(error))
+        return false;
+    jvm_find_system_group(jni);
+    if (!java_thread_init(jni, &reason))
+        note("Threads that are older than the agent are not sampled", &reason);
+    if (!walker_choose(jni, options->own_walker, &reason))
+        note("Stacks come from AsyncGetCallTrace, which loses some and shows no native frames, as our own "
+             "walker is off",
+             &reason);
+    if (!cpu_sampler_start(options->signal, &reason))
+        note("CPU samples are off", &reason);
+    if (jvm.attached && !hotspot_flag("DebugNonSafepoints"))
+        notes_add("In code compiled before the attach, time may be charged to a neighbouring line or inlined "
+                  "method.");
+    /* Compiled code then says which line each instruction belongs to, not only those at safepoints. */
+    hotspot_flag_enable("DebugNonSafepoints");
+    jvm_info_publish(jni, options->session_name);
+
+    static const jvmtiEvent events[] = { JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
+                                         JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+                                         JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_VM_DEATH };
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        jvm_set_event(events[i], true);
+    threads_adopt(jni);
+    return recorder_start(status_publish, error);
+}
+
+static void run_commands(json_object *commands)
+{
+    for (size_t i = 0; i < json_length(commands); i++) {
+        json_object *entry = json_object_array_get_idx(commands, i);
+        json_object *reply = NULL;
+        const struct command *command = command_find(json_get_text(entry, "command"), &(struct error){ 0 });
+        if (command_run(command, DIALECT_OWN, json_get(entry, "parameters"), &reply) != HTTP_OK)
+            options_report(json_get_text(entry, "option"), json_get_text(reply, "error"));
+        json_object_put(reply);
+    }
+}
+
+static void start_pollers(void)
+{
+    struct error reason;
+    if (!thread_poll_start(&reason))
+        note("Thread states and the deadlock watch are off", &reason);
+    if (!telemetry_start(&reason))
+        note("Memory charts are off", &reason);
+}
+
+/* On a Java thread, in the live phase. Takes over the commands. */
+static void configure(JNIEnv *jni, json_object *commands)
+{
+    pthread_mutex_lock(&configuring);
+    struct options options = options_current();
+    bool first = atomic_load(&phase) == PHASE_LOADED;
+    if (first && start_recording(jni, &options, &failure))
+        atomic_compare_exchange_strong(&phase, &(enum phase){ PHASE_LOADED }, PHASE_RECORDING);
+    else if (first)
+        give_up();
+    if (atomic_load(&phase) == PHASE_RECORDING) {
+        if (!first)
+            jvm_info_publish(jni, options.session_name);
+        recorder_set_limits(limits_of(&options));
+        run_commands(commands);
+        profiling_configure(options.telemetry_period);
+        if (first)
+            start_pollers();
+    }
+    pthread_mutex_unlock(&configuring);
+    json_object_put(commands);
+}
+
+static void serve(void *argument)
+{
+    (void)argument;
+    struct options options = options_current();
+    struct server_config config = { options.listen, options.first_port, options.last_port,
+                                    options.token_for_all, options.token_file };
+    struct error error = { "" };
+    pthread_mutex_lock(&serving);
+    if (atomic_load(&phase) == PHASE_RECORDING && (!server_start(&config, &error) || error.text[0]))
+        agent_log("%s", error.text);
+    pthread_mutex_unlock(&serving);
+}
+
+static void attach(void *commands)
+{
+    JNIEnv *jni = jvm_enter();
+    if (!jni) {
+        struct error error = { "the JVM has no room for the agent's thread; is its heap full?" };
+        server_announce(&error);
+        json_object_put(commands);
+        return;
+    }
+    configure(jni, commands);
+    jvm_leave();
+    serve(NULL);
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *ti, JNIEnv *jni, jthread thread)
+{
+    (void)ti;
+    if (!jvm_thread_is_ours())
+        probes_on_thread_start(threads_add_java(jni, thread, gettid()));
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *ti, JNIEnv *jni, jthread thread)
+{
+    (void)ti;
+    (void)thread;
+    if (jvm_thread_is_ours())
+        return;
+    probes_on_thread_end();
+    threads_end_current(jni);
+}
+
+static void JNICALL on_class_load(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)ti;
+    probes_on_class_load(jni, thread, class);
+}
+
+static void JNICALL on_class_prepare(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)ti;
+    (void)jni;
+    (void)thread;
+    asgct_prepare_class(class);
+}
+
+static void JNICALL on_vm_init(jvmtiEnv *ti, JNIEnv *jni, jthread thread)
+{
+    (void)ti;
+    (void)thread;
+    struct error reason;
+    configure(jni, start_up_commands);
+    /* Making a key takes a millisecond, which main need not wait for. */
+    if (!worker_start("jspike-start", serve, NULL, &reason))
+        server_announce(&reason);
+}
+
+static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni)
+{
+    (void)ti;
+    if (atomic_exchange(&phase, PHASE_ENDED) != PHASE_RECORDING)
+        return;
+    commands_close();
+    telemetry_sample(jni);
+    profiling_shut_down();
+    recorder_flush(2 * SECOND);
+    history_end(recorder_history());
+    struct options options = options_current();
+    char path[PATH_MAX];
+    struct error error;
+    if (options.snapshot_on_exit && !snapshots_save("-shutdown", path, &error))
+        agent_log("no snapshot was saved: %s", error.text);
+    else if (options.snapshot_on_exit && !options.quiet)
+        agent_log("saved %s", path);
+    pthread_mutex_lock(&serving);
+    server_stop();
+    pthread_mutex_unlock(&serving);
+}
+
+static bool connect_once(JavaVM *vm, bool attached)
+{
+    static const jvmtiEventCallbacks callbacks = { .VMInit = on_vm_init,
+                                                   .VMDeath = on_vm_death,
+                                                   .ThreadStart = on_thread_start,
+                                                   .ThreadEnd = on_thread_end,
+                                                   .ClassLoad = on_class_load,
+                                                   .ClassPrepare = on_class_prepare,
+                                                   .DynamicCodeGenerated = stub_names_on_generated,
+                                                   .GarbageCollectionStart = gc_pauses_on_start,
+                                                   .GarbageCollectionFinish = gc_pauses_on_finish };
+    if (atomic_load(&phase) != PHASE_UNLOADED)
+        return atomic_load(&phase) != PHASE_FAILED;
+    atomic_store(&phase, PHASE_LOADED);
+    if (!jvm_connect(vm, attached, &failure)) {
+        give_up();
+        return false;
+    }
+    JVMTI(SetEventCallbacks, &callbacks, sizeof callbacks);
+    if (!attached) {
+        hotspot_flag_enable("DebugNonSafepoints");
+        jvm_set_event(JVMTI_EVENT_VM_INIT, true);
+    }
+    return true;
+}
+
+void lifecycle_load(JavaVM *vm, const char *options, bool attached)
+{
+    if (!connect_once(vm, attached))
+        return;
+    server_announce(NULL);
+    json_object *commands = options_apply(options);
+    struct error error;
+    if (attached && !worker_start("jspike-start", attach, commands, &error)) {
+        server_announce(&error);
+        json_object_put(commands);
+    } else if (!attached) {
+        /* -agentpath may be given twice, as by JAVA_TOOL_OPTIONS and the command line. */
+        start_up_commands = start_up_commands ? start_up_commands : json_object_new_array();
+        for (size_t i = 0; i < json_length(commands); i++)
+            json_append(start_up_commands, json_object_get(json_object_array_get_idx(commands, i)));
+        json_object_put(commands);
+    }
+}

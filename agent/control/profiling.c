@@ -1,0 +1,231 @@
+#include "control/profiling.h"
+
+#include "collect/cpu_sampler.h"
+#include "collect/probes.h"
+#include "collect/recorder.h"
+#include "collect/telemetry.h"
+#include "collect/thread_poll.h"
+#include "control/settings_text.h"
+#include "control/whole_number.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <strings.h>
+
+#define ALWAYS_ON_INTERVAL (10 * MILLISECOND)
+#define PROFILING_INTERVAL (5 * MILLISECOND)
+#define WALL_PERIOD (20 * MILLISECOND)
+
+enum mode { MODE_NONE, MODE_SAMPLING, MODE_ASYNC_CPU, MODE_ASYNC_PERIODIC, MODES };
+
+static const struct {
+    const char *field; /* in the status */
+    const char *title;
+} modes[MODES] = {
+    [MODE_SAMPLING] = { "sampling", "sampling" },
+    [MODE_ASYNC_CPU] = { "asyncSamplingCpu", "CPU sampling" },
+    [MODE_ASYNC_PERIODIC] = { "asyncSamplingPeriodic", "wall sampling" },
+};
+
+struct sampling {
+    bool wall;
+    int64_t period; /* 0 for the default */
+};
+
+struct profiling {
+    bool stack_telemetry;
+    int64_t telemetry_period; /* 0 before the start and after the end */
+    enum mode mode;
+    struct sampling sampling;
+    bool has_results;
+    int64_t from;
+    int64_t to;
+};
+
+/* Changes are made one at a time, and may take a while. Readers wait only for a copy. */
+static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t copying = PTHREAD_MUTEX_INITIALIZER;
+static struct profiling current = { .stack_telemetry = true };
+
+static struct profiling begin_change(void)
+{
+    pthread_mutex_lock(&changing);
+    return current;
+}
+
+/* The shorter of two periods, where 0 stands for never. */
+static int64_t finer(int64_t a, int64_t b)
+{
+    return a && b ? MIN(a, b) : a + b;
+}
+
+static void commit_change(struct profiling next)
+{
+    pthread_mutex_lock(&copying);
+    current = next;
+    pthread_mutex_unlock(&copying);
+    int64_t interval = next.stack_telemetry ? ALWAYS_ON_INTERVAL : 0;
+    int64_t period = next.stack_telemetry ? next.telemetry_period : 0;
+    if (next.mode != MODE_NONE && next.sampling.wall) {
+        period = finer(period, next.sampling.period ? next.sampling.period : WALL_PERIOD);
+        /* A running thread's wall sample is its latest CPU sample, so those must keep up. */
+        interval = finer(ALWAYS_ON_INTERVAL, period);
+    } else if (next.mode != MODE_NONE) {
+        interval = finer(interval, next.sampling.period ? next.sampling.period : PROFILING_INTERVAL);
+    }
+    cpu_sampler_set_interval(next.telemetry_period ? interval : 0);
+    if (next.telemetry_period) {
+        thread_poll_configure((struct poll_settings){ period, next.telemetry_period });
+        telemetry_set_period(next.telemetry_period);
+    }
+    history_keep(recorder_history(), next.from,
+                 !next.has_results        ? 0
+                 : next.mode == MODE_NONE ? next.to
+                                          : INT64_MAX);
+    pthread_mutex_unlock(&changing);
+}
+
+void profiling_configure(int64_t telemetry_period)
+{
+    struct profiling next = begin_change();
+    next.telemetry_period = telemetry_period;
+    commit_change(next);
+}
+
+void profiling_shut_down(void)
+{
+    profiling_configure(0);
+}
+
+void profiling_describe(json_object *status)
+{
+    pthread_mutex_lock(&copying);
+    struct profiling now = current;
+    pthread_mutex_unlock(&copying);
+    json_put_bool(status, "stackTelemetry", now.stack_telemetry);
+    json_put_bool(status, "cpuProfiling", now.mode != MODE_NONE);
+    for (enum mode mode = MODE_SAMPLING; mode < MODES; mode++)
+        json_put_bool(status, modes[mode].field, now.mode == mode);
+    json_put_int(status, "cpuInterval", cpu_sampler_interval());
+    json_put_int(status, "wallPeriod", thread_poll_period());
+    if (now.has_results)
+        json_put_int(status, "profiledFrom", now.from);
+    if (now.has_results && now.mode == MODE_NONE)
+        json_put_int(status, "profiledTo", now.to);
+}
+
+/* What auto probes recorded belongs to the results. */
+static void clear_auto_probes(void)
+{
+    for (enum probe probe = 0; probe < PROBES; probe++)
+        if (probe_mode(probe) == PROBE_AUTO)
+            event_table_clear(probe_table(probe));
+}
+
+void profiling_results_cleared(void)
+{
+    struct profiling next = begin_change();
+    clear_auto_probes();
+    next.has_results = next.mode != MODE_NONE;
+    next.from = jvm_now();
+    commit_change(next);
+}
+
+static void mark(const char *title, bool started)
+{
+    char text[64];
+    snprintf(text, sizeof text, "%s %s", title, started ? "started" : "stopped");
+    event_mark("mode", text);
+}
+
+static enum http_status set_stack_telemetry(bool on)
+{
+    struct profiling next = begin_change();
+    if (next.stack_telemetry != on)
+        mark("stack telemetry", on);
+    next.stack_telemetry = on;
+    commit_change(next);
+    return HTTP_OK;
+}
+
+enum http_status start_stack_telemetry(struct call *call)
+{
+    (void)call;
+    return set_stack_telemetry(true);
+}
+
+enum http_status stop_stack_telemetry(struct call *call)
+{
+    (void)call;
+    return set_stack_telemetry(false);
+}
+
+static bool apply_setting(void *target, const char *key, const char *value, struct error *error)
+{
+    struct sampling *sampling = target;
+    if (strcasecmp(key, "time") == 0) {
+        sampling->wall = strcasecmp(value, "wall") == 0;
+        return sampling->wall || strcasecmp(value, "cpu") == 0 ||
+               fail(error, "time is cpu or wall, not \"%.32s\"", value);
+    }
+    if (strcasecmp(key, "sampling_period_ms") == 0) {
+        int64_t milliseconds = 0;
+        bool parsed = parse_whole_number(value, 1, MINUTE / MILLISECOND, &milliseconds, error);
+        sampling->period = milliseconds * MILLISECOND;
+        return parsed;
+    }
+    /* The vendor's list of methods to time by the wall clock: the wall kind has all methods. */
+    return strcasecmp(key, "walltime") == 0 ||
+           fail(error, "there is no setting \"%.64s\"; sampling has time and sampling_period_ms", key);
+}
+
+static enum http_status start(struct call *call, enum mode mode)
+{
+    struct sampling sampling = { 0 };
+    if (!settings_each(json_get_text(call->parameters, "settings"), apply_setting, &sampling, &call->error))
+        return HTTP_BAD_REQUEST;
+    if (mode != MODE_SAMPLING)
+        sampling.wall = mode == MODE_ASYNC_PERIODIC;
+    struct profiling next = begin_change();
+    if (next.has_results)
+        clear_auto_probes();
+    next.mode = mode;
+    next.sampling = sampling;
+    next.has_results = true;
+    next.from = jvm_now();
+    mark(modes[mode].title, true);
+    probes_set_profiling(true);
+    commit_change(next);
+    probes_apply();
+    return HTTP_OK;
+}
+
+enum http_status start_sampling(struct call *call)
+{
+    return start(call, MODE_SAMPLING);
+}
+
+enum http_status start_async_sampling_cpu(struct call *call)
+{
+    return start(call, MODE_ASYNC_CPU);
+}
+
+enum http_status start_async_sampling_periodic(struct call *call)
+{
+    return start(call, MODE_ASYNC_PERIODIC);
+}
+
+enum http_status stop_cpu_profiling(struct call *call)
+{
+    (void)call;
+    struct profiling next = begin_change();
+    if (next.mode != MODE_NONE) {
+        mark(modes[next.mode].title, false);
+        next.mode = MODE_NONE;
+        next.to = jvm_now();
+    }
+    probes_set_profiling(false);
+    commit_change(next);
+    probes_apply();
+    return HTTP_OK;
+}

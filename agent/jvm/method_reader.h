@@ -1,0 +1,23 @@
+/* Reads methods' names and lines, and compiled code's inlining, straight from HotSpot's metadata. It never
+ * calls the JVM, so it works during a pause. Memory that was freed meanwhile makes it fail, not fault. */
+#pragma once
+
+#include "jvm/walker.h"
+
+enum { MAX_SCOPES = 256, UNKNOWN_BCI = -2 };
+
+struct scope {
+    uintptr_t method;
+    int32_t bci;
+};
+
+struct method_names {
+    char owner[NAME_BYTES];
+    char name[NAME_BYTES];
+};
+
+/* The methods that an interpreted or compiled frame stands for, innermost first. 0 if its code is gone. */
+size_t method_scopes(struct raw_frame frame, struct scope scopes[MAX_SCOPES]);
+bool method_read_names(uintptr_t method, struct method_names *names);
+/* 0 if unknown. */
+uint32_t method_line(uintptr_t method, int32_t bci);

@@ -1,0 +1,22 @@
+/* Turns raw frames into a writer's stack. What an address stands for is worked out once and kept for the
+ * length of a segment, which also bounds these tables. Recorder thread only. */
+#pragma once
+
+#include "jvm/walker.h"
+
+struct raw_stack {
+    const struct raw_frame *frames;
+    size_t depth;
+    /* Changes whenever the JVM may have freed a method since the walk before, so that its address can mean
+     * another. */
+    uint32_t epoch;
+    const char *root;  /* a marker to put below it, or NULL */
+    bool virtual_only; /* leave out the carrier's frames */
+};
+
+/* Before each batch. `jni` is needed only if the walker's names_need_jvm. */
+void stack_namer_begin(struct writer *writer, JNIEnv *jni);
+uint32_t stack_namer_name(const struct raw_stack *stack);
+/* The function around a RAW_NATIVE frame, or "". */
+void stack_namer_native_name(struct raw_frame frame, char *name, size_t size);
+size_t stack_namer_bytes(void);
