@@ -230,7 +230,7 @@ static bool lay_out_tree(struct slicer *slicer, struct slice *slice)
 }
 
 /* Walks out to the frame that the stack is charged to. On the way it picks the library that says most: the
- * innermost that is not basic, or else the innermost Java one, or else the native one. */
+ * innermost that is not basic, or else the basic one that was called, or else the native one. */
 static struct slice_use describe_use(struct slicer *slicer, const struct weighted *item, unsigned rank)
 {
     struct lens *lens = slicer->lens;
@@ -253,7 +253,7 @@ static struct slice_use describe_use(struct slicer *slicer, const struct weighte
                          : marks & RANK_NATIVE ? NATIVE
                          : entry->basic        ? BASIC
                                                : TELLING;
-        if (worth > best) {
+        if (worth > best || (worth == BASIC && best == BASIC)) {
             best = worth;
             use.library = entry->library;
         }

@@ -141,7 +141,7 @@ static bool find_in(const struct readings *readings, struct spikes *spikes)
             first--;
         for (size_t next = i + 1; next < count && next <= last + 2 && follows(&all[next - 1], &all[next]);
              next++)
-            if (all[next].total >= flank)
+            if (all[next].total >= (next == last + 1 ? flank : usual.total + usual.rise))
                 last = next;
         struct spike spike = describe(&all[first], &all[last], &usual);
         if (spike.excess >= SMALLEST_EXCESS && range_length(spike.range) <= LONGEST_SPIKE &&

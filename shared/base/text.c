@@ -54,6 +54,10 @@ int text_width(const char *text)
 static int append_within(struct buffer *out, const char *text, int width)
 {
     int used = 0;
+    while (used < width && text[used] >= ' ' && text[used] <= '~')
+        used++;
+    buffer_append(out, text, used);
+    text += used;
     for (struct glyph glyph; *text; used += glyph.width) {
         text = text_next(text, &glyph);
         if (glyph.width > width - used)
