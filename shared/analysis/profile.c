@@ -36,9 +36,10 @@ static bool sum_hotspots(struct profile *profile)
 {
     const struct labels *labels = profile->parts->analyzer->labels;
     size_t limit = labels->all.count + 1, count = 0;
-    if (!array_reserve(&profile->hotspots, limit))
+    struct hotspot *by_label = profile->hotspots.items = calloc(limit, sizeof *by_label);
+    if (!by_label)
         return false;
-    struct hotspot *by_label = memset(profile->hotspots.items, 0, limit * sizeof *by_label);
+    profile->hotspots.capacity = limit;
     for (size_t p = 0; p < profile->parts->all.count; p++) {
         struct part part = profile->parts->all.items[p];
         const struct slice *slice = part.slice;
@@ -123,7 +124,7 @@ struct vote {
 static void vote_for(struct vote *vote, uint32_t value, int64_t weight)
 {
     uint32_t number = map_get(&vote->numbers, value);
-    if (!number) {
+    if (!number || !vote->sums.items) {
         if (!array_push(&vote->sums, 0) || !map_put(&vote->numbers, value, vote->sums.count))
             return;
         number = vote->sums.count;

@@ -1,6 +1,7 @@
 #include "analysis/query.h"
 
 #include "analysis/patterns.h"
+#include "base/choice.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -12,28 +13,11 @@ const char *const state_names[THREAD_STATES] = { "all", "running", "blocked", "w
 
 enum { MOST_KINDS = 64 };
 
-static void append_list(struct buffer *out, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(out, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", names[i]);
-}
-
-static bool choose(const char *flag, const char *text, const char *const *names, size_t count, int *choice,
+/* Leaves the choice as it is if there is no text. */
+static bool choose(const char *what, const char *text, const char *const *names, size_t count, int *choice,
                    struct error *error)
 {
-    if (!text)
-        return true;
-    for (size_t i = 0; i < count; i++) {
-        if (!strcasecmp(text, names[i])) {
-            *choice = (int)i;
-            return true;
-        }
-    }
-    struct buffer list = { 0 };
-    append_list(&list, names, count);
-    error_set(error, "there is no %s '%s'; choose %s", flag, text, buffer_text(&list));
-    buffer_release(&list);
-    return false;
+    return !text || (*choice = choice_find(what, text, names, count, sizeof *names, error)) >= 0;
 }
 
 static bool parse_choices(const struct query_flags *flags, struct query *query, struct error *error)
@@ -68,16 +52,10 @@ static bool parse_kind(const char *text, const struct recording *recording, stru
 {
     const char *kinds[MOST_KINDS];
     size_t count = query_kinds(recording, kinds, COUNT_OF(kinds));
-    int choice;
-    if (choose("kind", text, kinds, count, &choice, error)) {
+    int choice = choice_find("recorded --kind", text, kinds, count, sizeof *kinds, error);
+    if (choice >= 0)
         query->kind = kinds[choice];
-        return true;
-    }
-    struct buffer list = { 0 };
-    append_list(&list, kinds, count);
-    error_set(error, "this recording has no '%s' profile; choose --kind %s", text, buffer_text(&list));
-    buffer_release(&list);
-    return false;
+    return choice >= 0;
 }
 
 static bool profiled_range(const struct recording *recording, struct range *range, struct error *error)

@@ -10,23 +10,23 @@ struct range range_recorded(const struct recording *recording, struct range rang
     return range_overlap(range, (struct range){ recording_start(recording), recording_end(recording) });
 }
 
-static size_t first_sample_from(const struct track *track, int64_t time)
+size_t items_before(const void *items, size_t count, size_t item_size, int64_t time)
 {
-    size_t low = 0, high = track->samples.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (track->samples.items[middle].time < time)
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (*(const int64_t *)((const char *)items + middle * item_size) < time)
             low = middle + 1;
         else
-            high = middle;
+            count = middle;
     }
     return low;
 }
 
 const struct sample *range_samples(const struct track *track, struct range range, size_t *count)
 {
-    size_t first = first_sample_from(track, range.from);
-    *count = MAX(first_sample_from(track, range.to), first) - first;
+    size_t first = COUNT_BEFORE(&track->samples, range.from);
+    *count = MAX(COUNT_BEFORE(&track->samples, range.to), first) - first;
     return *count ? track->samples.items + first : NULL;
 }
 

@@ -32,6 +32,9 @@ static inline bool range_holds(struct range range, int64_t time)
 
 /* The part of it that the recording covers. */
 struct range range_recorded(const struct recording *recording, struct range range);
+/* For arrays of polls, samples and points, which are sorted by the time that they begin with. */
+#define COUNT_BEFORE(array, time) items_before((array)->items, (array)->count, sizeof *(array)->items, time)
+size_t items_before(const void *items, size_t count, size_t item_size, int64_t time);
 /* The part of a track's samples that lies in the range: *count of them. */
 const struct sample *range_samples(const struct track *track, struct range range, size_t *count);
 /* A time of the recording on the local clock, with 0 to 3 decimals. */

@@ -33,19 +33,6 @@ struct grid grid_ending_at(const struct recording *recording, int64_t end, int64
     return (struct grid){ end + (past ? step - past : 0) - (int64_t)columns * step, step, columns };
 }
 
-static size_t first_point_after(const struct track *track, int64_t time)
-{
-    size_t low = 0, high = track->points.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (track->points.items[middle].time <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static int64_t bounded(int64_t value)
 {
     return MAX(MIN(value, LARGEST_VALUE), -LARGEST_VALUE);
@@ -66,8 +53,8 @@ static void each_in_segment(const struct segment *segment, const struct series *
         lead->points.items[0].time - lead->points.items[0].span >= range.to)
         return;
     for (size_t part = 0; part < series->count; part++)
-        cursors[part] = first_point_after(tracks[part], range.from);
-    for (size_t i = first_point_after(lead, range.from); i < lead->points.count; i++) {
+        cursors[part] = COUNT_BEFORE(&tracks[part]->points, range.from + 1);
+    for (size_t i = COUNT_BEFORE(&lead->points, range.from + 1); i < lead->points.count; i++) {
         struct point sum = lead->points.items[i];
         if (sum.time - sum.span >= range.to)
             break;

@@ -24,19 +24,6 @@ struct range weights_extent(const struct lens *lens, const struct segment *segme
                            track->samples.items[track->samples.count - 1].time + 1 };
 }
 
-static size_t polls_before(const struct segment *segment, int64_t time)
-{
-    size_t low = 0, high = segment->polls.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (segment->polls.items[middle] < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool read_spans(const struct lens *lens, const struct segment *segment, struct range range,
                        struct weights *weights)
 {
@@ -52,7 +39,8 @@ static bool read_spans(const struct lens *lens, const struct segment *segment, s
             continue;
         /* Where the range cuts a span, the poll that the first stretch rests on lies before the range. */
         bool cut = part.from > span->start;
-        uint32_t polls = polls_before(segment, part.to) - polls_before(segment, part.from + cut) + cut;
+        uint32_t polls =
+            COUNT_BEFORE(&segment->polls, part.to) - COUNT_BEFORE(&segment->polls, part.from + cut) + cut;
         weights->items[weights->count++] = (struct weighted){
             .weight = lens->query.count ? polls : MIN(range_length(part), (int64_t)1 << 38),
             .samples = polls,

@@ -177,8 +177,11 @@ bool parse_duration(const char *text, int64_t *microseconds, struct error *error
     if (rest && *rest) { /* several parts, as in "1h30m": each needs its unit */
         sum = 0;
         rest = text;
-        for (double part = 0; rest && *rest; sum += part)
+        while (rest && *rest) {
+            double part = 0;
             rest = read_quantity(rest, suffixes + 1, &part);
+            sum += part;
+        }
     }
     if (!rest || !(sum <= LARGEST_PARSED))
         return fail(error, "'%s' is not a duration; write one such as 250ms, 30s, 5m or 1h", text);

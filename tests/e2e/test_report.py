@@ -93,7 +93,7 @@ def test_a_spike_is_named_and_only_stuck_threads_are_frozen(java, jdk, report, j
     for finding in findings:
         assert jspike("report", *finding["evidence"].split(), jvm.pid).stdout
     [deadlock] = report("deadlocks", jvm.pid)["deadlocks"]
-    assert {(each["name"], each["owner"]) for each in deadlock["cycle"]} == {("left", "right"), ("right", "left")}
+    assert {each["name"]: each["owner"] for each in deadlock["cycle"]} == {"left": "right", "right": "left"}
 
     threads = report("threads", jvm.pid, "--stacks")
     assert ODD_NAME in [row["name"] for row in threads["threads"]]
@@ -125,12 +125,12 @@ def test_wrong_requests_get_one_line_and_change_nothing(snapshot, jspike, sandbo
     content = snapshot.read_bytes()
     (sandbox.folder / "kept.txt").write_text("kept")
     for arguments, status, cause in [
-        (["report", "hotspot"], 2, "choose from: summary,"),
+        (["report", "hotspot"], 2, "choose summary,"),
         (["report", "hotspots", "--from", "noon"], 2, "'noon' is not a time"),
         (["report", "hotspots", "--top", "many"], 2, "number of rows"),
         (["report", "threads", "--baseline", "0s..1s"], 2, "not with threads"),
         (["report", "hotspots", "--from", "2h"], 1, "outside the recording"),
-        (["report", "hotspots", "--kind", "colour"], 1, "no 'colour' profile"),
+        (["report", "hotspots", "--kind", "colour"], 1, "--kind 'colour'"),
         (["report", "hotspots", "--profiled"], 1, "never started"),
         (["report", "hotspots", "--baseline", "./absent.snapshot"], 1, "absent.snapshot"),
         (["report", "callers", "--method", "No.such"], 1, "'No.such'"),

@@ -55,7 +55,7 @@ static void bad_flags_name_their_cause(void **state)
         { { .by = "file" }, "choose method, line,", true },
         { { .kind = "cpu", .state = "io" }, "use --kind wall", true },
         { { .profiled = true, .from = "1s" }, "leave out --from", true },
-        { { .kind = "alloc" }, "choose --kind cpu or wall", false },
+        { { .kind = "alloc" }, "no recorded --kind 'alloc'; choose cpu or wall", false },
         { { .from = "20s", .to = "10s" }, "earlier time first", false },
         { { .from = "500s" }, "outside the recording", false },
     };

@@ -1,6 +1,6 @@
 #include "report/views.h"
 
-#include <string.h>
+#include "base/choice.h"
 
 static const struct report_view views[] = {
     { "summary", false, report_summary },     { "spikes", false, report_spikes },
@@ -13,15 +13,8 @@ static const struct report_view views[] = {
 
 const struct report_view *report_view_find(const char *name, struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(views); i++)
-        if (!strcasecmp(views[i].name, name))
-            return &views[i];
-    struct buffer names = { 0 };
-    for (size_t i = 0; i < COUNT_OF(views); i++)
-        buffer_printf(&names, "%s%s", i ? ", " : "", views[i].name);
-    error_set(error, "there is no view '%s'; choose from: %s", name, buffer_text(&names));
-    buffer_release(&names);
-    return NULL;
+    int index = choice_find("view", name, views, COUNT_OF(views), sizeof *views, error);
+    return index < 0 ? NULL : &views[index];
 }
 
 bool report_print(const struct report_view *view, const struct report *report, bool json, FILE *out,
