@@ -124,12 +124,11 @@ struct vote {
 static void vote_for(struct vote *vote, uint32_t value, int64_t weight)
 {
     uint32_t number = map_get(&vote->numbers, value);
-    if (!number || !vote->sums.items) {
-        if (!array_push(&vote->sums, 0) || !map_put(&vote->numbers, value, vote->sums.count))
-            return;
-        number = vote->sums.count;
-    }
-    int64_t sum = vote->sums.items[number - 1] += weight;
+    int64_t sum = weight;
+    if (number && number <= vote->sums.count)
+        sum = vote->sums.items[number - 1] += weight;
+    else if (!array_push(&vote->sums, weight) || !map_put(&vote->numbers, value, vote->sums.count))
+        return;
     if (sum > vote->lead || vote->sums.count == 1) {
         vote->lead = sum;
         vote->leader = value;

@@ -42,24 +42,20 @@ static int64_t bounded(int64_t value)
 static void each_in_segment(const struct segment *segment, const struct series *series, struct range range,
                             void (*visit)(void *, struct point), void *context)
 {
-    const struct track *tracks[SERIES_MAX_PARTS], *lead = NULL;
-    size_t cursors[SERIES_MAX_PARTS];
-    for (size_t part = 0; part < series->count; part++) {
+    const struct track *tracks[SERIES_MAX_PARTS], *lead = segment_track(segment, NO_CHANNEL);
+    size_t cursors[SERIES_MAX_PARTS], parts = series->count;
+    for (size_t part = 0; part < parts; part++) {
         tracks[part] = segment_track(segment, series->channels[part]);
-        if (!lead || tracks[part]->points.count > lead->points.count)
+        cursors[part] = COUNT_BEFORE(&tracks[part]->points, range.from + 1);
+        if (tracks[part]->points.count > lead->points.count)
             lead = tracks[part];
     }
-    if (!lead || !lead->points.count || lead->points.items[lead->points.count - 1].time <= range.from ||
-        lead->points.items[0].time - lead->points.items[0].span >= range.to)
-        return;
-    for (size_t part = 0; part < series->count; part++)
-        cursors[part] = COUNT_BEFORE(&tracks[part]->points, range.from + 1);
     for (size_t i = COUNT_BEFORE(&lead->points, range.from + 1); i < lead->points.count; i++) {
         struct point sum = lead->points.items[i];
         if (sum.time - sum.span >= range.to)
             break;
         sum.value = bounded(sum.value);
-        for (size_t part = 0; part < series->count; part++) {
+        for (size_t part = 0; part < parts; part++) {
             if (tracks[part] == lead)
                 continue;
             const struct point *points = tracks[part]->points.items;

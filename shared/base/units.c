@@ -24,14 +24,20 @@ __attribute__((format(printf, 1, 2))) static struct figure figure(const char *fo
     return result;
 }
 
+/* For values from 0 up. Not llround, because the agent must not need libm. */
+static long long nearest(double value)
+{
+    return value < 1e18 ? (long long)(value * 2 + 1) / 2 : (long long)1e18;
+}
+
 /* One decimal below `whole_from`, unless it is 0. Not %f, whose decimal mark follows the locale. */
 static struct figure rounded(double value, int whole_from, const char *suffix)
 {
     const char *sign = value < 0 ? "-" : "";
-    double tenths = round(fabs(value) * 10);
-    if (tenths >= whole_from * 10 || (int)tenths % 10 == 0)
-        return figure("%s%.0f%s", sign, round(fabs(value)), suffix);
-    return figure("%s%d.%d%s", sign, (int)tenths / 10, (int)tenths % 10, suffix);
+    long long tenths = nearest(fabs(value) * 10);
+    if (tenths >= whole_from * 10LL || tenths % 10 == 0)
+        return figure("%s%lld%s", sign, nearest(fabs(value)), suffix);
+    return figure("%s%lld.%lld%s", sign, tenths / 10, tenths % 10, suffix);
 }
 
 struct figure format_duration(int64_t microseconds)
@@ -46,7 +52,7 @@ struct figure format_duration(int64_t microseconds)
     if (size < 59.95 * SECOND)
         return rounded((double)microseconds / SECOND, 100, " s");
     const char *sign = microseconds < 0 ? "-" : "";
-    long long seconds = llround(size / SECOND);
+    long long seconds = nearest(size / SECOND);
     if (seconds < 3600)
         return figure("%s%lldm%02llds", sign, seconds / 60, seconds % 60);
     if (size < 2 * DAY)
@@ -185,7 +191,7 @@ bool parse_duration(const char *text, int64_t *microseconds, struct error *error
     }
     if (!rest || !(sum <= LARGEST_PARSED))
         return fail(error, "'%s' is not a duration; write one such as 250ms, 30s, 5m or 1h", text);
-    *microseconds = llround(sum);
+    *microseconds = nearest(sum);
     return true;
 }
 
@@ -200,6 +206,6 @@ bool parse_size(const char *text, int64_t *bytes, struct error *error)
     const char *rest = read_quantity(text, suffixes, &size);
     if (!rest || *rest || !(size <= LARGEST_PARSED))
         return fail(error, "'%s' is not a size; write one such as 512k, 64m or 2g", text);
-    *bytes = llround(size);
+    *bytes = nearest(size);
     return true;
 }
