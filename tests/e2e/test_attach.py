@@ -207,6 +207,13 @@ def test_options_past_the_protocols_limit(default_jdk, puppet, jspike):
     jspike("attach", jvm.pid, "--agent", longest)
 
 
+def test_a_mistyped_option_is_reported_to_its_typist(default_jdk, puppet, jspike):
+    jvm = puppet(default_jdk)
+    assert "sampling" in error_line(jspike("attach", jvm.pid, "--agent", "samplng"))
+    assert "onexit" in error_line(jspike("attach", jvm.pid, "--agent", "onexot=snapshot"))
+    assert jspike("attach", jvm.pid, "--agent", "sampling").stderr == ""
+
+
 def test_a_taken_port_and_then_a_free_one(default_jdk, puppet, jspike):
     jvm = puppet(default_jdk)
     with socket.create_server(("127.0.0.1", 0)) as taken:

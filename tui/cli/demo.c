@@ -41,7 +41,8 @@ static bool demo_start(struct demo *demo, const char *agent_options, struct erro
     demo->output = memfd_create("demo-output", MFD_CLOEXEC);
 
     struct buffer flag = { 0 };
-    buffer_printf(&flag, "-agentpath:%s=quiet%s%s", agent, agent_options[0] ? "," : "", agent_options);
+    buffer_printf(&flag, "-agentpath:%s=quiet,probe_on=ClassLoading%s%s", agent, agent_options[0] ? "," : "",
+                  agent_options);
     /* A small young generation makes the heap's sawtooth visible within seconds. */
     char *command[] = { java, (char *)buffer_text(&flag), "-Xms192m", "-Xmx192m", "-Xmn48m", "-cp",
                         jar,  "jspike.demo.Main",         NULL };

@@ -1,6 +1,7 @@
 #include "cli/target.h"
 
 #include "cli/cli.h"
+#include "client/api.h"
 #include "client/attach.h"
 #include "client/link.h"
 #include "recording/snapshot.h"
@@ -108,11 +109,25 @@ bool target_endpoint(const struct target *target, struct endpoint *endpoint, str
            (state == AGENT_STARTING && attach_await(target->jvm.pid, endpoint, error));
 }
 
+/* The agent carries on without a bad option, and says so only on the JVM's stderr, where our user is not. */
+static bool print_option_errors(const struct endpoint *endpoint, struct error *error)
+{
+    json_object *status = api_call(endpoint, "getStatus", NULL, API_TIMEOUT, error);
+    if (!status)
+        return false;
+    json_object *messages = json_get(status, "optionErrors");
+    for (size_t i = 0; i < json_length(messages); i++)
+        cli_note("%s", json_object_get_string(json_object_array_get_idx(messages, i)));
+    json_object_put(status);
+    return true;
+}
+
 bool target_attach(const struct target *target, const char *agent_options, struct endpoint *endpoint,
                    struct error *error)
 {
     if (target->kind == TARGET_LOCAL)
-        return attach(&target->jvm, agent_options, endpoint, error);
+        return attach(&target->jvm, agent_options, endpoint, error) &&
+               (!agent_options || print_option_errors(endpoint, error));
     if (target->kind == TARGET_ADDRESS && agent_options)
         return fail(error, "agent options reach only a local JVM; use `jspike ctl %s`", target->text);
     return target_endpoint(target, endpoint, error);

@@ -37,9 +37,11 @@ static void find_jdk_version(const struct process *process, const char *libjvm, 
     /* Some builds, such as conda's, have no such file. The library's banner is slower to find. */
     static const char banner[] = " JRE (";
     const char *found = NULL;
-    if (!jvm->jdk[0] && process_read_rooted(process, libjvm, &content) &&
-        (found = memmem(content.data, content.length, banner, strlen(banner))))
-        sscanf(found + strlen(banner), "%31[0-9._]", jvm->jdk);
+    if (!jvm->jdk[0] && process_read_rooted(process, libjvm, &content))
+        found = memmem(content.data, content.length, banner, strlen(banner));
+    /* A vendor's own name may come first, also in parentheses. */
+    while (found && (found = strchr(found, '(')) && sscanf(++found, "%31[0-9._]", jvm->jdk) != 1)
+        continue;
     buffer_release(&content);
 }
 
