@@ -45,3 +45,13 @@ endforeach()
 file(GLOB bench_sources CONFIGURE_DEPENDS tests/bench/*.c)
 add_custom_target(bench_programs)
 add_test_programs(bench "" ${bench_sources})
+
+# Libraries that the benchmark loads into a JVM.
+file(GLOB module_sources CONFIGURE_DEPENDS tests/bench/modules/*.c)
+foreach(source ${module_sources})
+    cmake_path(GET source STEM name)
+    add_library(${name} MODULE EXCLUDE_FROM_ALL ${source})
+    target_include_directories(${name} SYSTEM PRIVATE ${JDK_HOME}/include ${JDK_HOME}/include/linux)
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)
+    add_dependencies(bench_programs ${name})
+endforeach()
