@@ -36,6 +36,16 @@ list(FILTER tui_sources EXCLUDE REGEX "/tui/(main|client/embedded)\\.c$")
 # CMake wants a source in every target, even in one that is made of archives.
 file(CONFIGURE OUTPUT empty.c CONTENT "")
 
+# The Java classes that hooks call, as a table for agent/instrument/runtime.c.
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS agent/instrument/java/*.java)
+set(runtime_table ${CMAKE_BINARY_DIR}/generated/runtime_classes.inc)
+compile_java(${CMAKE_BINARY_DIR}/runtime ${runtime_sources})
+add_custom_command(OUTPUT ${runtime_table}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_BINARY_DIR}/runtime -DOUTPUT=${runtime_table}
+        -P ${CMAKE_SOURCE_DIR}/cmake/EmbedClasses.cmake
+    DEPENDS ${CMAKE_BINARY_DIR}/runtime.stamp cmake/EmbedClasses.cmake VERBATIM)
+add_custom_target(runtime_classes DEPENDS ${runtime_table})
+
 # The three parts, as archives. agent/ and tui/ see the headers of shared/, and never each other's.
 function(add_parts flavour)
     add_library(shared${flavour} STATIC EXCLUDE_FROM_ALL ${shared_sources})
@@ -43,7 +53,8 @@ function(add_parts flavour)
     target_link_libraries(shared${flavour} PUBLIC libraries)
 
     add_library(agent${flavour} STATIC EXCLUDE_FROM_ALL ${agent_sources} ${CMAKE_BINARY_DIR}/empty.c)
-    target_include_directories(agent${flavour} PUBLIC agent)
+    add_dependencies(agent${flavour} runtime_classes)
+    target_include_directories(agent${flavour} PUBLIC agent PRIVATE ${CMAKE_BINARY_DIR}/generated)
     target_include_directories(agent${flavour} SYSTEM PUBLIC ${JDK_HOME}/include ${JDK_HOME}/include/linux)
     target_link_libraries(agent${flavour} PUBLIC shared${flavour} ${IBERTY_ARCHIVE})
 

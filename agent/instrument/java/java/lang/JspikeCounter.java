@@ -1,0 +1,6 @@
+package java.lang;
+
+/** Counts calls. */
+public final class JspikeCounter {
+    private JspikeCounter() {}
+}

@@ -1,0 +1,11 @@
+# Script: writes OUTPUT, with a C initialiser { name, bytes, length } for each runtime class under FOLDER.
+file(GLOB classes RELATIVE ${FOLDER} ${FOLDER}/java/lang/*.class)
+set(text "")
+foreach(class ${classes})
+    file(READ ${FOLDER}/${class} hex HEX)
+    file(SIZE ${FOLDER}/${class} length)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
+    string(REGEX REPLACE "\\.class$" "" name "${class}")
+    string(APPEND text "{ \"${name}\", \"${bytes}\", ${length} },\n")
+endforeach()
+file(WRITE ${OUTPUT} "${text}")
