@@ -41,21 +41,32 @@ bool lens_serves(const struct lens *lens, const struct query *query)
            !strcmp(own->ignore, or_empty(query->ignore)) && !strcmp(own->fold, or_empty(query->fold));
 }
 
-static unsigned rank_of(enum label_kind kind, enum frame_mode mode)
+/* Most markers stand for Java frames, and so take the weight of native code above them. */
+static unsigned rank_of_marker(const char *name, enum frame_mode mode)
 {
-    if (mode == FRAMES_ALL)
+    if (!strcmp(name, "[unknown native code]"))
+        return RANK_NATIVE;
+    if (!strcmp(name, "[native thread]"))
+        return RANK_NATIVE | MARK_MISSING;
+    return (mode == FRAMES_APPLICATION ? RANK_PLUMBING : RANK_JDK) | MARK_MISSING;
+}
+
+static unsigned rank_of(const struct symbols *symbols, uint32_t method, enum frame_mode mode)
+{
+    const struct method *entry = &symbols->methods.items[method];
+    if (mode == FRAMES_ALL || (mode == FRAMES_JAVA && entry->kind == METHOD_JAVA))
         return RANK_JDK;
-    switch (kind) {
+    switch (method_label_kind(symbols, method)) {
     case LABEL_APPLICATION:
-        return mode == FRAMES_APPLICATION ? RANK_APPLICATION : RANK_JDK;
+        return RANK_APPLICATION;
     case LABEL_LIBRARY:
-        return mode == FRAMES_APPLICATION ? RANK_LIBRARY : RANK_JDK;
+        return RANK_LIBRARY;
     case LABEL_JDK:
-        return RANK_JDK;
+        return class_is_plumbing(strings_text(&symbols->strings, entry->owner)) ? RANK_PLUMBING : RANK_JDK;
     case LABEL_NATIVE:
         return RANK_NATIVE;
     case LABEL_MARKER:
-        return RANK_NATIVE | MARK_MISSING;
+        return rank_of_marker(strings_text(&symbols->strings, entry->name), mode);
     default:
         return RANK_JVM;
     }
@@ -67,11 +78,11 @@ static bool method_matches(const char *patterns, const char *name, const char *b
                          (*library && patterns_match_frame(patterns, library, library)));
 }
 
-static uint8_t mark_method(struct lens *lens, uint32_t method)
+static uint16_t mark_method(struct lens *lens, uint32_t method)
 {
     const struct query *query = &lens->query;
     const struct symbols *symbols = &lens->recording->symbols;
-    unsigned marks = rank_of(method_label_kind(symbols, method), query->frames);
+    unsigned marks = rank_of(symbols, method, query->frames);
     if (!*query->focus && !*query->ignore && !*query->fold)
         return marks;
     buffer_clear(&lens->name);

@@ -8,14 +8,15 @@
  * frames are that stack's own: so code that runs wholly inside a framework still gets useful rows. */
 enum {
     RANK_NATIVE = 1,
-    RANK_JDK = 2,
-    RANK_LIBRARY = 4,
-    RANK_APPLICATION = 8,
-    RANK_JVM = 16,
-    RANKS = 31,
-    MARK_FOCUS = 32,
-    MARK_IGNORE = 64,
-    MARK_MISSING = 128, /* says that frames are missing, so it is shown whatever its rank */
+    RANK_PLUMBING = 2,
+    RANK_JDK = 4,
+    RANK_LIBRARY = 8,
+    RANK_APPLICATION = 16,
+    RANK_JVM = 32,
+    RANKS = 63,
+    MARK_FOCUS = 64,
+    MARK_IGNORE = 128,
+    MARK_MISSING = 256, /* says that frames are missing, so it is shown whatever its rank */
 };
 
 /* Filled in on first use. */
@@ -37,8 +38,8 @@ struct lens {
     struct labels *labels;
     struct query query;
     struct strings texts; /* owns the query's */
-    ARRAY(uint8_t) method_marks;
-    ARRAY(uint8_t) marks; /* by frame */
+    ARRAY(uint16_t) method_marks;
+    ARRAY(uint16_t) marks; /* by frame */
     ARRAY(struct lens_frame) frames;
     ARRAY(struct lens_thread) threads;
     struct buffer name;

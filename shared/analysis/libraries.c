@@ -2,11 +2,15 @@
 
 #include <string.h>
 
-/* The three lists of prefixes are sorted, for bsearch. */
+/* The lists of prefixes are sorted, for bsearch. */
 static const char *const jdk_prefixes[] = { "com.sun.", "java.", "javax.", "jdk.", "sun." };
 
 /* The JDK's tools are programs like any other. */
 static const char *const tool_prefixes[] = { "com.sun.tools.", "jdk.javadoc.", "jdk.jshell." };
+
+static const char *const plumbing_prefixes[] = { "java.lang.Object", "java.util.concurrent.ForkJoinPool",
+                                                 "java.util.concurrent.locks.", "jdk.internal.",
+                                                 "sun.misc." };
 
 // clang-format off
 static const char *const library_prefixes[] = {
@@ -91,4 +95,9 @@ bool class_is_basic(const char *class_name)
         if (strlen(basic_packages[i]) == length && !strncmp(basic_packages[i], class_name, length))
             return true;
     return false;
+}
+
+bool class_is_plumbing(const char *class_name)
+{
+    return FIND_PREFIX(class_name, plumbing_prefixes);
 }

@@ -11,3 +11,5 @@ size_t class_package_length(const char *class_name);
 size_t class_library_length(const char *class_name);
 /* Whether all code uses it, as with strings and collections, so that naming it explains little. */
 bool class_is_basic(const char *class_name);
+/* Whether it is part of how the JDK runs and parks threads, which says nothing of what a thread is doing. */
+bool class_is_plumbing(const char *class_name);

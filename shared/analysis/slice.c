@@ -38,7 +38,7 @@ struct slicer {
 
     struct weights weights;
     ARRAY(struct placement) placements; /* by weighted stack */
-    ARRAY(uint8_t) path_marks;          /* by segment node: the marks of all frames down to it */
+    ARRAY(uint16_t) path_marks;         /* by segment node: the marks of all frames down to it */
     ARRAY(uint8_t) needed_for;          /* by segment node: the ranks of the stacks through it */
     ARRAY(uint32_t) merged_into;        /* by segment node */
     ARRAY(struct merged) merged;
@@ -117,8 +117,9 @@ static inline bool is_own_frame(unsigned marks, unsigned rank)
 static unsigned rank_stacks(struct slicer *slicer)
 {
     const struct stack_node *nodes = slicer->nodes;
-    const uint8_t *marks = slicer->lens->marks.items;
-    uint8_t *path = slicer->path_marks.items, *needed = slicer->needed_for.items;
+    const uint16_t *marks = slicer->lens->marks.items;
+    uint16_t *path = slicer->path_marks.items;
+    uint8_t *needed = slicer->needed_for.items;
     size_t count = slicer->node_count;
     path[0] = *slicer->lens->query.focus ? 0 : MARK_FOCUS;
     for (size_t i = 1; i < count; i++)

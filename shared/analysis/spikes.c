@@ -108,7 +108,8 @@ static struct spike describe(const struct reading *first, const struct reading *
             spike.source = part;
     }
     /* Code that suddenly runs hot is compiled at once, and is the cause of both. */
-    if (spike.source == SPIKE_JIT && excess[SPIKE_APPLICATION] * 2 > excess[SPIKE_JIT])
+    if (spike.source == SPIKE_JIT &&
+        excess[SPIKE_APPLICATION] > MIN(excess[SPIKE_JIT] / 2, 2 * SMALLEST_EXCESS))
         spike.source = SPIKE_APPLICATION;
     spike.start_up = spike.range.from < (spike.source == SPIKE_JIT ? WARM_UP : START_UP);
     return spike;

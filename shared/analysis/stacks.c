@@ -1,9 +1,8 @@
 #include "analysis/stacks.h"
 
-#include "analysis/labels.h"
+#include "analysis/libraries.h"
 
 #include <limits.h>
-#include <string.h>
 
 size_t stack_innermost_first(struct stack stack, uint32_t frames[STACK_MAX_DEPTH])
 {
@@ -11,18 +10,6 @@ size_t stack_innermost_first(struct stack stack, uint32_t frames[STACK_MAX_DEPTH
     for (uint32_t node = stack.node; node; node = stack.nodes[node].parent)
         frames[depth++] = stack.nodes[node].frame;
     return depth;
-}
-
-/* How the JDK puts a thread to sleep, which says nothing of what the thread waits for. */
-static bool is_plumbing(const struct symbols *symbols, uint32_t method)
-{
-    static const char *const prefixes[] = { "jdk.internal.", "sun.misc.", "java.lang.Object",
-                                            "java.util.concurrent.locks." };
-    const char *owner = strings_text(&symbols->strings, symbols->methods.items[method].owner);
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (!strncmp(owner, prefixes[i], strlen(prefixes[i])))
-            return true;
-    return false;
 }
 
 uint32_t stack_telling_frame(const struct recording *recording, struct stack stack)
@@ -33,7 +20,9 @@ uint32_t stack_telling_frame(const struct recording *recording, struct stack sta
     for (uint32_t node = stack.node; node && best_place; node = stack.nodes[node].parent) {
         uint32_t frame = stack.nodes[node].frame, method = symbols->frames.items[frame].method;
         enum label_kind kind = method_label_kind(symbols, method);
-        unsigned place = kind * 2 + (kind == LABEL_JDK && is_plumbing(symbols, method));
+        unsigned place =
+            kind * 2 + (kind == LABEL_JDK &&
+                        class_is_plumbing(recording_text(recording, symbols->methods.items[method].owner)));
         if (place < best_place) {
             best_place = place;
             best = frame;

@@ -1,5 +1,5 @@
-/* Times the analysis on an hour of history: a million samples on 2,000 threads. Figures are this thread's CPU
- * time, as medians. */
+/* Times the analysis on an hour of history: a million samples on 2,000 threads. Each line is a title and
+ * then, after tabs, the milliseconds of CPU time of each run. */
 #include "analysis/findings.h"
 #include "analysis/spikes.h"
 #include "analysis/threads.h"
@@ -121,22 +121,15 @@ static void open_small_file(void)
     recording_free(small);
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    return DESCENDING(*(const int64_t *)right, *(const int64_t *)left);
-}
-
 static void measure(const char *title, void (*work)(void), size_t runs)
 {
-    int64_t times[RUNS];
+    printf("%-48s", title);
     for (size_t i = 0; i < runs; i++) {
         int64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
         work();
-        times[i] = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+        printf("\t%.2f", (double)(clock_read(CLOCK_THREAD_CPUTIME_ID) - start) / MILLISECOND);
     }
-    qsort(times, runs, sizeof *times, compare_times);
-    printf("%-58s %9s   (%s to %s)\n", title, format_duration(times[runs / 2]).text,
-           format_duration(times[0]).text, format_duration(times[runs - 1]).text);
+    printf("\n");
 }
 
 int main(void)
@@ -145,7 +138,7 @@ int main(void)
     recording = synthetic_large(65 * SECOND, 6500, 20);
     require(snapshot_save(recording, P_tmpdir, small_file, &error));
     recording_free(recording);
-    measure("Open a 6,500-sample file and print hot spots", open_small_file, RUNS);
+    measure("Open 6,500 samples, print hot spots (in process)", open_small_file, RUNS);
     unlink(small_file);
 
     recording = synthetic_large(HOUR, 1000000, 2000);

@@ -91,6 +91,20 @@ static void the_application_comes_first(void **state)
            "[truncated];com.sun.tools.javac.Attr.visit;java.util.List.add 1\n");
 }
 
+static void markers_and_plumbing_take_only_what_is_theirs(void **state)
+{
+    (void)state;
+    struct query query = { .frames = FRAMES_APPLICATION };
+    expect(RECORD("a.A.f;[unknown native code]", "[unwalkable];libjvm.so`barrier",
+                  "[native thread];libx.so`spin"),
+           query, "spin 4/4, [unwalkable] 2/2 libjvm.so, A.f 1/1, [native thread] 0/4",
+           "[native thread];spin 4\n[unwalkable] 2\na.A.f 1\n");
+    expect(RECORD("java.util.concurrent.DelayQueue.take;java.util.concurrent.locks.LockSupport.park;jdk."
+                  "internal.misc.Unsafe.park"),
+           query, "DelayQueue.take 1/1 java.util.concurrent.locks",
+           "java.util.concurrent.DelayQueue.take;java.util.concurrent.locks.LockSupport.park 1\n");
+}
+
 static void recursion_counts_once_and_folds(void **state)
 {
     (void)state;
@@ -243,6 +257,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(native_frames_are_charged_to_java_unless_asked_for),
         cmocka_unit_test(the_application_comes_first),
+        cmocka_unit_test(markers_and_plumbing_take_only_what_is_theirs),
         cmocka_unit_test(recursion_counts_once_and_folds),
         cmocka_unit_test(levels_merge_frames),
         cmocka_unit_test(a_new_kind_needs_no_code_and_its_subjects_stay_text),

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A longer cell pushes the rest of its own row aside, rather than being cut or widening every row. */
-enum { WIDEST_COLUMN = 64 };
+enum { WIDEST_COLUMN = 80 };
 
 void sheet_begin(struct sheet *sheet, FILE *out, const struct recording *recording, bool json)
 {
