@@ -163,10 +163,19 @@ class Impostor:
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.port = self.listener.getsockname()[1]
         self.requests = []
-        threading.Thread(target=self._serve, daemon=True).start()
+        self._open = True
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def close(self):
+        # A thread left in accept() would be restarted on whichever socket gets the descriptor next.
+        self._open = False
+        self.listener.shutdown(socket.SHUT_RDWR)
+        self._thread.join()
+        self.listener.close()
 
     def _serve(self):
-        while self.listener.fileno() >= 0:
+        while self._open:
             try:
                 with self._context.wrap_socket(self.listener.accept()[0], server_side=True) as connection:
                     if request := connection.recv(4096):
@@ -181,7 +190,7 @@ class Impostor:
 def impostor(sandbox):
     server = Impostor(sandbox)
     yield server
-    server.listener.close()
+    server.close()
 
 
 def test_nothing_is_sent_to_an_untrusted_server(jspike, impostor):
