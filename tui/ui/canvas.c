@@ -61,7 +61,7 @@ void canvas_release(struct canvas *canvas)
 static uint32_t ascii_for(uint32_t glyph)
 {
     static const wchar_t fancy[] = L"─│╭╮╰╯├┤┃…▼▲▸▾●○■◆•·×⇄←→↑↓±█▆▄▂▁";
-    static const char plain[] = "-|++++++#~v^>v*o#Do.x~<>^v~#X=__";
+    static const char plain[] = "-|++++++#~v^>v*o#Do.x&<>^v~#X=__";
     _Static_assert(COUNT_OF(fancy) == COUNT_OF(plain), "each glyph needs its stand-in");
     const wchar_t *found = wcschr(fancy, (wchar_t)glyph);
     return found ? (uint32_t)plain[found - fancy] : '?';
@@ -89,11 +89,21 @@ void canvas_fill(struct canvas *canvas, struct rect rect, uint32_t glyph, unsign
             canvas_put(canvas, x, y, glyph, style);
 }
 
-void canvas_shade(struct canvas *canvas, struct rect rect, unsigned shade)
+static void restyle(struct canvas *canvas, struct rect rect, unsigned kept, unsigned added)
 {
     for (int y = MAX(rect.y, 0); y < MIN(rect.y + rect.height, canvas->height); y++)
         for (int x = MAX(rect.x, 0); x < MIN(rect.x + rect.width, canvas->width); x++)
-            canvas_row(canvas, y)[x].style = (canvas_row(canvas, y)[x].style & ~SHADE_MASK) | shade;
+            canvas_row(canvas, y)[x].style = (canvas_row(canvas, y)[x].style & kept) | added;
+}
+
+void canvas_shade(struct canvas *canvas, struct rect rect, unsigned shade)
+{
+    restyle(canvas, rect, ~SHADE_MASK, shade);
+}
+
+void canvas_fade(struct canvas *canvas, struct rect rect)
+{
+    restyle(canvas, rect, 0, STYLE_BORDER);
 }
 
 static void rule(struct canvas *canvas, struct rect box, int y, const wchar_t ends[2], unsigned style)
@@ -224,7 +234,7 @@ void pen_qualified(struct pen *pen, unsigned style, const char *name, const char
     int spare = pen_room(pen) - text_width(brief);
     if (text_width(package) <= spare)
         pen_name(pen, STYLE_DIM, package);
-    else if (text_width(initials) <= spare)
+    else if (length > strlen("p.") && text_width(initials) <= spare)
         pen_text(pen, STYLE_DIM, initials);
     pen_name(pen, style, brief);
 }
@@ -242,6 +252,14 @@ void pen_bar(struct pen *pen, unsigned style, double fraction)
 void pen_target(const struct pen *pen, int from, enum action action, int value)
 {
     canvas_target(pen->canvas, (struct rect){ from, pen->y, pen->x - from, 1 }, action, value);
+}
+
+void pen_prompt(struct pen *pen, const char *question, const char *text)
+{
+    pen_format(pen, STYLE_KEY, " %s: ", question);
+    pen_text(pen, STYLE_TEXT, text);
+    pen_text(pen, STYLE_TEXT | SHADE_CURSOR, " ");
+    pen_text(pen, STYLE_TEXT, "  ");
 }
 
 void pen_hints(struct pen *pen, const struct hint *hints)

@@ -64,6 +64,8 @@ void canvas_put(struct canvas *canvas, int x, int y, uint32_t glyph, unsigned st
 void canvas_fill(struct canvas *canvas, struct rect rect, uint32_t glyph, unsigned style);
 /* Changes the background of what is already drawn. */
 void canvas_shade(struct canvas *canvas, struct rect rect, unsigned shade);
+/* Sets what is already drawn back, behind a dialog. */
+void canvas_fade(struct canvas *canvas, struct rect rect);
 void canvas_box(struct canvas *canvas, struct rect rect, unsigned style);
 /* A line across a box, joined to its sides. */
 void canvas_divider(struct canvas *canvas, struct rect box, int y);
@@ -104,6 +106,8 @@ void pen_qualified(struct pen *pen, unsigned style, const char *name, const char
 void pen_bar(struct pen *pen, unsigned style, double fraction);
 /* Makes what was written since column `from` clickable. */
 void pen_target(const struct pen *pen, int from, enum action action, int value);
+/* A line that is being typed, with its caret. */
+void pen_prompt(struct pen *pen, const char *question, const char *text);
 /* As many as fit, in order, each with its key. */
 void pen_hints(struct pen *pen, const struct hint *hints);
 

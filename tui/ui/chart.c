@@ -15,11 +15,14 @@ int64_t chart_top(double peak, const char *unit)
     while (binary && peak > magnitude * 1000.0)
         magnitude *= 1024;
     /* Each has a round half, for the middle of the scale. */
-    static const int steps[] = { 2, 4, 6, 8, 10 };
+    static const int small[] = { 2, 4, 6, 8 }, large[] = { 10, 12, 16, 20, 30, 40, 50, 60, 80 };
+    for (size_t i = 0; i < COUNT_OF(small); i++)
+        if ((double)small[i] * magnitude >= peak)
+            return small[i] * magnitude;
     for (;; magnitude *= 10)
-        for (size_t i = 0; i < COUNT_OF(steps); i++)
-            if ((double)steps[i] * magnitude >= peak)
-                return steps[i] * magnitude;
+        for (size_t i = 0; i < COUNT_OF(large); i++)
+            if ((double)large[i] * magnitude >= peak)
+                return large[i] * magnitude;
 }
 
 static double column_total(const struct chart_column *column)

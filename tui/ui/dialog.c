@@ -54,6 +54,7 @@ void dialog_draw(struct dialog *dialog, struct canvas *canvas, struct rect area)
     int width = dialog->width + 4, height = MIN(lines + gap + items + 2 + 2 * padding, area.height);
     struct rect box = { area.x + MAX(area.width - width, 0) / 2, area.y + (area.height - height) / 2, width,
                         height };
+    canvas_fade(canvas, area);
     canvas_target(canvas, area, ACTION_BACK, 0);
     canvas_target(canvas, box, ACTION_NONE, 0);
     canvas_fill(canvas, box, ' ', STYLE_TEXT);

@@ -3,8 +3,6 @@
 
 #include "ui/chart.h"
 
-#include <string.h>
-
 static void walk_spikes(struct screen *screen, bool backward)
 {
     struct timeline *timeline = &screen->timeline;
@@ -185,27 +183,13 @@ static void dispatch(struct screen *screen, struct command command)
 
 static void type_at_prompt(struct screen *screen, int key)
 {
-    char *text = screen->prompt;
-    size_t length = strlen(text);
-    if (key == INPUT_ENTER) {
+    bool seek = key == INPUT_ENTER && screen->prompt == screen->search;
+    input_edit(screen->prompt, FILTER_SIZE, key);
+    if (key == INPUT_ENTER || key == INPUT_ESCAPE || key == INPUT_CONTROL('C'))
         screen->prompt = NULL;
-        if (text == screen->search && length)
-            dispatch(screen, (struct command){ ACTION_NEXT_MATCH });
-        return;
-    }
-    if (key == INPUT_ESCAPE || key == INPUT_CONTROL('C')) {
-        length = 0;
-        screen->prompt = NULL;
-    } else if (key == INPUT_CONTROL('U')) {
-        length = 0;
-    } else if (key == INPUT_BACKSPACE) {
-        while (length && (text[--length] & 0xc0) == 0x80)
-            continue;
-    } else if (key >= ' ' && key < INPUT_UP && length + 1 < FILTER_SIZE) {
-        text[length++] = (char)key;
-    }
-    text[length] = 0;
-    screen->pane_stale = true;
+    if (seek)
+        dispatch(screen, (struct command){ ACTION_NEXT_MATCH });
+    screen->pane_stale |= key != INPUT_ENTER;
 }
 
 static void use_mouse(struct screen *screen, struct command under, struct input input)

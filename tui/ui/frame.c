@@ -204,11 +204,8 @@ static void draw_footer(struct screen *screen, struct pen pen)
 {
     const struct timeline *timeline = &screen->timeline;
     if (screen->prompt) {
-        pen_text(&pen, STYLE_KEY,
-                 screen->prompt == screen->search ? " Search: " : " Threads (such as http-*): ");
-        pen_text(&pen, STYLE_TEXT, screen->prompt);
-        pen_text(&pen, STYLE_TEXT | SHADE_CURSOR, " ");
-        pen_text(&pen, STYLE_TEXT, "  ");
+        pen_prompt(&pen, screen->prompt == screen->search ? "Search" : "Threads (such as http-*)",
+                   screen->prompt);
         pen_hints(&pen, (struct hint[]){ { ACTION_ENTER, "keep" }, { ACTION_BACK, "drop" }, { 0 } });
         return;
     }
@@ -264,7 +261,9 @@ void screen_draw(struct screen *screen, struct canvas *canvas)
     if (screen->dialog_type) {
         if (screen->dialog_type->fill)
             screen->dialog_type->fill(screen, &screen->dialog);
-        dialog_draw(&screen->dialog, canvas, screen->body);
+        /* A dialog that follows the cursor leaves the charts in sight. */
+        bool below = screen->dialog_type->follows_cursor && screen->pane_area.height >= LEAST_HEIGHT;
+        dialog_draw(&screen->dialog, canvas, below ? screen->pane_area : screen->body);
     }
     draw_notice(screen, canvas);
     draw_footer(screen, pen_in(canvas, rect_take_bottom(&area, 1), 0));

@@ -84,8 +84,9 @@ static size_t decode_colour_report(const char *text, size_t length, struct input
     unsigned red, green, blue;
     if (used > length)
         return 0;
-    if (sscanf(text, "\033]11;rgb:%2x%*2x/%2x%*2x/%2x", &red, &green, &blue) == 3)
-        input->key = red * 3 + green * 6 + blue > 1280 ? INPUT_LIGHT_BACKGROUND : INPUT_DARK_BACKGROUND;
+    /* The first digit of each part is enough to tell light from dark. */
+    if (sscanf(text, "\033]11;rgb:%1x%*x/%1x%*x/%1x", &red, &green, &blue) == 3)
+        input->key = red * 3 + green * 6 + blue > 80 ? INPUT_LIGHT_BACKGROUND : INPUT_DARK_BACKGROUND;
     return used;
 }
 
@@ -114,4 +115,18 @@ size_t input_decode(const uint8_t *bytes, size_t length, bool final, struct inpu
         return used;
     input->key = INPUT_NOTHING;
     return final || length == SEQUENCE_LIMIT ? length : 0;
+}
+
+void input_edit(char *text, size_t size, int key)
+{
+    size_t length = strlen(text);
+    if (key == INPUT_ESCAPE || key == INPUT_CONTROL('U') || key == INPUT_CONTROL('C')) {
+        length = 0;
+    } else if (key == INPUT_BACKSPACE) {
+        while (length && (text[--length] & 0xc0) == 0x80)
+            continue;
+    } else if (key >= ' ' && key < INPUT_UP && length + 1 < size) {
+        text[length++] = (char)key;
+    }
+    text[length] = 0;
 }

@@ -41,6 +41,9 @@ struct input {
     int x, y;
 };
 
+/* Applies a key to a line that is being typed: a character, Backspace, or Ctrl-U and Esc, which empty it. */
+void input_edit(char *text, size_t size, int key);
+
 /* Returns the number of bytes used. That is 0 for the start of a sequence, unless `final` says that no more
  * is coming. A sequence that means nothing to us yields INPUT_NOTHING. */
 size_t input_decode(const uint8_t *bytes, size_t length, bool final, struct input *input);

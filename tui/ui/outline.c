@@ -14,10 +14,10 @@ struct tree_node *tree_hot_end(struct tree_node *node)
 }
 
 /* The node after this one, depth first, or the root after the last. */
-static struct tree_node *following(struct tree_node *node, bool descend)
+static struct tree_node *following(struct tree_node *node)
 {
     size_t count;
-    struct tree_node *children = descend ? tree_children(node, &count) : NULL;
+    struct tree_node *children = tree_children(node, &count);
     if (children && count)
         return children;
     for (; node->parent; node = node->parent)
@@ -42,7 +42,7 @@ struct tree_node *tree_search(struct tree_node *root, struct tree_node *from, co
 {
     struct tree_node *start = from ? from : root, *node = start;
     for (int visited = 0; visited < SEARCH_NODES; visited++) {
-        node = backward ? preceding(node) : following(node, true);
+        node = backward ? preceding(node) : following(node);
         if (node->label && text_matches(node->label->name, sought))
             return node;
         if (node == start)
@@ -51,16 +51,24 @@ struct tree_node *tree_search(struct tree_node *root, struct tree_node *from, co
     return NULL;
 }
 
-struct tree_node *tree_heaviest(struct tree_node *root, const struct label *label)
+/* Follows the label's heaviest callers outward, and then the same way back down from the root. */
+static struct tree_node *tree_heaviest(struct tree_node *root, const struct profile *profile,
+                                       const struct label *label)
 {
-    struct tree_node *best = NULL, *node = following(root, true);
-    for (int visited = 0; node != root && visited < SEARCH_NODES; visited++) {
-        bool heavier = !best || node->total.weight > best->total.weight;
-        if (heavier && node->label->name == label->name)
-            best = node;
-        node = following(node, heavier && best != node);
+    struct tree_node *callers = tree_of_callers(profile, label), *outer = callers, *node = root;
+    if (!callers)
+        return NULL;
+    size_t count;
+    for (struct tree_node *next; (next = tree_children(outer, &count)) && count;)
+        outer = next;
+    for (; outer; outer = outer->parent) {
+        struct tree_node *children = tree_children(node, &count), *found = NULL;
+        for (size_t i = 0; i < count && !found; i++)
+            found = children[i].label->name == outer->label->name ? &children[i] : NULL;
+        node = found ? found : node;
     }
-    return best;
+    tree_free(callers);
+    return node->label ? node : NULL;
 }
 
 static void add_rows(struct outline *outline, struct tree_node *node, int indent)
@@ -87,7 +95,8 @@ static void list_rows(struct outline *outline)
     outline->rows.count = 0;
     if (outline->root)
         add_rows(outline, outline->root, 0);
-    table_refill(&outline->table, &(struct table_model){ .key = outline_key }, outline, outline->rows.count);
+    table_refill(&outline->table, &(struct table_model){ .key = outline_key, .sticky = true }, outline,
+                 outline->rows.count);
 }
 
 static void reveal(struct outline *outline, struct tree_node *node)
@@ -95,7 +104,7 @@ static void reveal(struct outline *outline, struct tree_node *node)
     for (const struct tree_node *above = node->parent; above; above = above->parent)
         map_put(&outline->open, above->path, 1);
     outline->table.key = node->path;
-    outline->table.cursor = 1; /* any but the first row, which would stay where it is */
+
     list_rows(outline);
 }
 
@@ -104,6 +113,17 @@ void outline_show(struct outline *outline, struct tree_node *node)
     outline->arranged = true;
     if (node)
         reveal(outline, node);
+}
+
+void outline_show_label(struct outline *outline, const struct profile *profile, const struct label *label)
+{
+    struct tree_node *node = outline->root && label ? tree_heaviest(outline->root, profile, label) : NULL;
+    if (!node)
+        return;
+    map_release(&outline->open);
+    map_put(&outline->open, node->path, 1);
+    outline->table.top = 0;
+    outline_show(outline, node);
 }
 
 void outline_set_root(struct outline *outline, struct tree_node *root)

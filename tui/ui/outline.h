@@ -28,6 +28,8 @@ uint64_t outline_key(void *outline, size_t row);
 
 /* Opens the way to the node, and puts the cursor on it. */
 void outline_show(struct outline *outline, struct tree_node *node);
+/* Closes all but the way to where most of the label's weight lies. */
+void outline_show_label(struct outline *outline, const struct profile *profile, const struct label *label);
 bool outline_act(struct outline *outline, struct command command);
 /* Writes the row's indentation and its marker. */
 void outline_draw_branch(const struct outline_row *row, struct pen *pen);
@@ -39,5 +41,3 @@ struct tree_node *tree_hot_end(struct tree_node *node);
  * `backward`. Gives up, with NULL, before the search would hold up the screen. */
 struct tree_node *tree_search(struct tree_node *root, struct tree_node *from, const char *sought,
                               bool backward);
-/* Where most of the label's weight lies, or NULL. */
-struct tree_node *tree_heaviest(struct tree_node *root, const struct label *label);

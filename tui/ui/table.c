@@ -5,7 +5,7 @@ enum { GAP = 2 };
 void table_refill(struct table *table, const struct table_model *model, void *context, size_t count)
 {
     table->count = count;
-    for (size_t row = 0; model->key && table->cursor && row < count; row++) {
+    for (size_t row = 0; model->key && (table->cursor || model->sticky) && row < count; row++) {
         if (model->key(context, row) == table->key) {
             table->cursor = row;
             break;

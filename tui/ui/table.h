@@ -31,6 +31,7 @@ struct table_model {
     void (*draw_cell)(void *context, size_t row, int column, struct pen *pen);
     uint64_t (*key)(void *context, size_t row); /* may be NULL */
     bool headless;
+    bool sticky; /* the cursor stays with its row even if that is the first */
 };
 
 /* Follows every change of the rows. A cursor that was moved off the first row stays with its row. */

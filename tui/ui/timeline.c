@@ -5,32 +5,46 @@
 
 #include <string.h>
 
-/* The time that a cell may stand for. The axis takes its ticks from the same list. */
-static const int64_t steps[] = {
-    100 * MILLISECOND, 200 * MILLISECOND, 500 * MILLISECOND, SECOND,      2 * SECOND,
-    5 * SECOND,        10 * SECOND,       20 * SECOND,       30 * SECOND, MINUTE,
-    2 * MINUTE,        5 * MINUTE,        10 * MINUTE,       30 * MINUTE, HOUR,
-    3 * HOUR,          12 * HOUR,
-};
-enum { LIVE_FINEST = 2, LIVE_COARSEST = 4, FAR_COLUMNS = 10, TICK_COLUMNS = 14 };
+#define FINEST_STEP (20 * MILLISECOND)
+#define TENTH (100 * MILLISECOND)
 
-static int zoom_that_fits(const struct timeline *timeline, int64_t length)
+/* The steps that zooming stops at. The axis takes its ticks from the same list. */
+static const int64_t round_steps[] = {
+    FINEST_STEP, TENTH,       2 * TENTH,   5 * TENTH,   SECOND,   2 * SECOND,
+    5 * SECOND,  10 * SECOND, 15 * SECOND, 30 * SECOND, MINUTE,   2 * MINUTE,
+    5 * MINUTE,  10 * MINUTE, 30 * MINUTE, HOUR,        3 * HOUR, 12 * HOUR,
+};
+/* A live window widens through these as its history grows, and then scrolls. */
+static const int64_t live_steps[] = { 2 * TENTH, 3 * TENTH,  4 * TENTH, 6 * TENTH,
+                                      SECOND,    14 * TENTH, 2 * SECOND };
+
+enum { FAR_COLUMNS = 10, TICK_COLUMNS = 14, TICK_HALF_WIDTH = 5 };
+
+/* The first that is no less than `wanted`, or else the last. */
+static int64_t step_among(const int64_t *steps, size_t count, int64_t wanted)
 {
-    int zoom = 0;
-    while (zoom + 1 < (int)COUNT_OF(steps) && steps[zoom] * ((int64_t)timeline->grid.columns - 1) < length)
-        zoom++;
-    return zoom;
+    size_t i = 0;
+    while (i + 1 < count && steps[i] < wanted)
+        i++;
+    return steps[i];
 }
 
-static int zoom_of_history(const struct timeline *timeline)
+static int64_t step_that_fits(const struct timeline *timeline, int64_t length)
 {
-    return zoom_that_fits(timeline, timeline->now - recording_start(timeline->recording));
+    int64_t step = MAX(length / ((int64_t)timeline->grid.columns - 1), 0) + 1;
+    int64_t unit = step < TENTH ? FINEST_STEP : TENTH;
+    return (step + unit - 1) / unit * unit;
+}
+
+static int64_t step_of_history(const struct timeline *timeline)
+{
+    return step_that_fits(timeline, timeline->now - recording_start(timeline->recording));
 }
 
 static void lay_grid(struct timeline *timeline)
 {
     size_t columns = timeline->grid.columns;
-    int64_t step = steps[timeline->zoom];
+    int64_t step = timeline->step;
     int64_t earliest =
         MIN(recording_start(timeline->recording) + step * ((int64_t)columns - 1), timeline->now);
     timeline->end = timeline->panned ? MIN(MAX(timeline->end, earliest), timeline->now) : timeline->now;
@@ -57,12 +71,12 @@ void timeline_advance(struct timeline *timeline, int cells)
     if (!timeline->frozen)
         timeline->now = recording_end(timeline->recording);
     if (!timeline->zoomed && (resized || !in_use)) {
-        int fit = zoom_of_history(timeline);
-        timeline->zoom = timeline->live ? MAX(MIN(fit, LIVE_COARSEST), LIVE_FINEST) : fit;
+        int64_t fit = step_of_history(timeline);
+        timeline->step = timeline->live ? step_among(live_steps, COUNT_OF(live_steps), fit) : fit;
     }
     /* Scrolling stops before it would carry off what the user is looking at. */
     int64_t watched = timeline->has_cursor ? timeline->cursor : timeline->selection.from;
-    int64_t reach = steps[timeline->zoom] * ((int64_t)timeline->grid.columns * 9 / 10);
+    int64_t reach = timeline->step * ((int64_t)timeline->grid.columns * 9 / 10);
     if (in_use && (!timeline->panned || resized) && timeline->now > watched + reach)
         pan_to(timeline, MAX(watched + reach, resized ? 0 : timeline->end));
     lay_grid(timeline);
@@ -127,19 +141,21 @@ void timeline_select(struct timeline *timeline, struct range range)
     struct range window = grid_range(timeline->grid);
     if (range.from >= window.from && MIN(range.to, timeline->now) <= window.to)
         return;
-    timeline->zoom = MAX(timeline->zoom, zoom_that_fits(timeline, range_length(range)));
-    pan_to(timeline, (range.from + range.to + steps[timeline->zoom] * (int64_t)timeline->grid.columns) / 2);
+    timeline->step = MAX(timeline->step, step_that_fits(timeline, range_length(range)));
+    pan_to(timeline, (range.from + range.to + timeline->step * (int64_t)timeline->grid.columns) / 2);
 }
 
 void timeline_zoom_about(struct timeline *timeline, int steps_out, int column)
 {
     int64_t columns = timeline->grid.columns, after = columns - 1 - MAX(MIN(column, columns - 1), 0);
     int64_t pivot = grid_range(timeline->grid).to - after * timeline->grid.step - timeline->grid.step / 2;
-    int widest = MAX(zoom_of_history(timeline), timeline->zoom);
-    timeline->zoom = MAX(MIN(timeline->zoom + steps_out, widest), 0);
+    int64_t widest = MAX(step_of_history(timeline), timeline->step);
+    int64_t wanted = steps_out > 0 ? timeline->step * 3 / 2 : timeline->step / 3;
+    wanted = step_among(round_steps, COUNT_OF(round_steps), MAX(wanted, TENTH));
+    timeline->step = MIN(wanted, steps_out > 0 ? widest : timeline->step);
     timeline->zoomed = true;
-    pan_to(timeline, after || timeline->panned ? pivot + after * steps[timeline->zoom] + 1 : timeline->now);
-    if (timeline->zoom >= zoom_of_history(timeline))
+    pan_to(timeline, after || timeline->panned ? pivot + after * timeline->step + 1 : timeline->now);
+    if (timeline->step >= step_of_history(timeline))
         pan_to(timeline, timeline->now);
 }
 
@@ -282,14 +298,11 @@ void timeline_draw_axis(const struct timeline *timeline, struct canvas *canvas, 
     int64_t cursor_x = axis.x + timeline_column(timeline, timeline->cursor) - moment_width / 2;
     int moment_x = MAX(MIN(cursor_x, pen.end - moment_width), axis.x);
 
-    size_t tick = 0;
-    while (tick + 1 < COUNT_OF(steps) && (steps[tick] < grid.step * TICK_COLUMNS || steps[tick] % grid.step))
-        tick++;
-    for (size_t column = 5; column < grid.columns; column++) {
-        int64_t time = grid_column(grid, column).from;
-        int x = axis.x + (int)column - 5;
-        if ((recording_epoch(recording) + time) % steps[tick] || x < pen.x ||
-            (moment_width && x < moment_x + moment_width && x + 10 > moment_x))
+    int64_t tick = step_among(round_steps, COUNT_OF(round_steps), MAX(grid.step * TICK_COLUMNS, SECOND));
+    int64_t first = grid.start + tick - (recording_epoch(recording) + grid.start) % tick;
+    for (int64_t time = first; time < grid_range(grid).to; time += tick) {
+        int x = axis.x + (int)timeline_column(timeline, time) - TICK_HALF_WIDTH;
+        if (x < pen.x || (moment_width && x < moment_x + moment_width && x + 2 * TICK_HALF_WIDTH > moment_x))
             continue;
         pen.x = x;
         pen_optional(&pen, STYLE_DIM, " %s ", time_on_clock(recording, time, 0).text);

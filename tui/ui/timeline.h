@@ -11,7 +11,7 @@ struct timeline {
     int64_t now; /* the recording's end, or where it was when the screen froze */
 
     struct grid grid; /* a column for each cell of a chart */
-    int zoom;         /* an index into the steps */
+    int64_t step;     /* the time that a cell stands for */
     bool zoomed;      /* by the user; until then the window fits the history */
     bool panned;      /* the window ends at `end`, and no longer at `now` */
     int64_t end;

@@ -30,8 +30,10 @@ static void add_wait(struct page *page, const struct deadlock_thread *thread, un
     page_line(page, 4);
     page_add(page, STYLE_DIM, "waits for ");
     page_add(page, style, "%s", thread->owner);
-    page_add(page, STYLE_DIM, ", which holds the %s ", thread->lock_kind);
-    page_add(page, STYLE_ACCENT, "%s", thread->lock);
+    page_add(page, STYLE_DIM, " to release the %s ", thread->lock_kind);
+    /* The package of a lock says little, and would push its class and its identity off a narrow screen. */
+    size_t package = class_package_length(thread->lock);
+    page_add(page, STYLE_ACCENT, "%s", thread->lock + (package ? package + 1 : 0));
 }
 
 static void add_heading(struct page *page)

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-enum { DETAIL_ROWS = 4, FACT_TITLE_WIDTH = 22 };
+enum { DETAIL_ROWS = 4, FACT_TITLE_WIDTH = 21 };
 
 struct findings_view {
     struct findings findings;
@@ -32,28 +32,43 @@ static void describe_range(const struct screen *screen, struct pen *title)
         pen_text(title, STYLE_TITLE, " All of the history ");
 }
 
+static void add_fact(struct page *page, const struct fact *fact, int column)
+{
+    page_tab(page, column);
+    page_add(page, STYLE_DIM, "%s ", fact->title);
+    page_tab(page, column + FACT_TITLE_WIDTH);
+}
+
+/* Short values come first, in two columns where there is room. */
 static void add_facts(struct page *page, const char *heading, const struct facts *facts, int width)
 {
     if (page->lines.count)
         page_line(page, 0);
     page_line(page, 0);
     page_add(page, STYLE_TITLE, "%s", heading);
-    /* Short values go two to a line where there is room. */
-    int half = width >= 110 ? width / 2 : 0;
-    bool left_taken = false;
+    int half = width >= 100 ? width / 2 : width;
+    const struct fact *brief[COUNT_OF(facts->items)], *lengthy[COUNT_OF(facts->items)];
+    size_t briefs = 0, lengthies = 0;
     for (const struct fact *fact = facts->items; fact < facts->items + facts->count; fact++) {
-        bool small = FACT_TITLE_WIDTH + text_width(fact->text) + 4 <= half;
-        int column = small && left_taken ? half : 2;
-        if (column == 2)
-            page_line(page, column);
-        page_tab(page, column);
-        page_add(page, STYLE_DIM, "%s ", fact->title);
-        page_tab(page, column + FACT_TITLE_WIDTH);
-        if (column + FACT_TITLE_WIDTH + text_width(fact->text) <= width)
-            page_add(page, STYLE_TEXT, "%s", fact->text);
+        if (FACT_TITLE_WIDTH + text_width(fact->text) + 3 <= half)
+            brief[briefs++] = fact;
         else
-            page_paragraph(page, STYLE_TEXT, 4, width, fact->text);
-        left_taken = small && !left_taken;
+            lengthy[lengthies++] = fact;
+    }
+    size_t rows = half < width ? (briefs + 1) / 2 : briefs;
+    while (rows < briefs && brief[rows]->title[0] == ' ') /* an indented fact belongs to the one above */
+        rows++;
+    for (size_t row = 0; row < rows; row++) {
+        page_line(page, 0);
+        for (size_t i = row; i < briefs; i += rows) {
+            add_fact(page, brief[i], i == row ? 2 : half);
+            page_add(page, STYLE_TEXT, "%s", brief[i]->text);
+        }
+    }
+    for (size_t i = 0; i < lengthies; i++) {
+        page_line(page, 0);
+        add_fact(page, lengthy[i], 2);
+        page_paragraph(page, STYLE_TEXT, 4, width, lengthy[i]->text);
     }
 }
 
@@ -129,8 +144,11 @@ static void draw_findings(void *state, struct screen *screen, struct pen *title,
         draw_explanation(canvas, rect_take_top(&area, DETAIL_ROWS + 1), "Nothing looks wrong",
                          "No deadlock, frozen thread, GC pressure, CPU spike or thread growth was found.");
     }
-    if (area.height >= 5) {
+    if (area.height >= 3) {
         page_draw(&view->summary, canvas, area);
+        /* It does not scroll here; the pane of its own does. */
+        canvas_fill(canvas, (struct rect){ area.x + area.width + 1, area.y, 1, area.height }, L'│',
+                    STYLE_BORDER);
     }
 }
 

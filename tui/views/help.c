@@ -33,6 +33,8 @@ static void fill_help(struct screen *screen, struct dialog *dialog)
 {
     ARRAY(struct help_line) lines = { 0 };
     for (const struct binding *binding = bindings; binding < bindings + binding_count; binding++) {
+        for (size_t i = 0; binding->action == ACTION_TAB && i < COUNT_OF(legend); i++)
+            (void)array_push(&lines, legend[i]);
         if (binding->section && lines.count)
             (void)array_push(&lines, (struct help_line){ NULL, "" });
         if (binding->section)
@@ -41,14 +43,12 @@ static void fill_help(struct screen *screen, struct dialog *dialog)
             (void)array_push(&lines, (struct help_line){ binding->all ? binding->all : binding->name,
                                                          binding->help, STYLE_KEY });
     }
-    for (size_t i = 0; i < COUNT_OF(legend); i++)
-        (void)array_push(&lines, legend[i]);
 
     bool halves = screen->body.width >= 2 * HALF_WIDTH + 4;
     dialog_begin(dialog, screen->body, halves ? 2 * HALF_WIDTH : HALF_WIDTH);
     dialog_title(dialog, "Keys");
     /* The second column begins at a heading. */
-    size_t second = halves ? lines.count * 2 / 5 : lines.count;
+    size_t second = halves ? lines.count * 9 / 20 : lines.count;
     while (second < lines.count && (lines.items[second].keys || !*lines.items[second].text))
         second++;
     for (size_t i = 0; i < MAX(second, lines.count - second); i++) {

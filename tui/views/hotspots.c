@@ -10,6 +10,8 @@ struct hotspots {
     struct range range; /* that the cursor was moved in */
 };
 
+/* A tall pane also shows the call tree at the cursor's row, as long as that is quick to work out. */
+enum { LEAST_ROWS = 8, LEAST_TREE_HEIGHT = 6, MOST_TREE_SAMPLES = 20000 };
 enum { SHARE, BAR, SELF, TOTAL, SAMPLES, NAME, THREADS, HOTSPOT_COLUMNS };
 
 static const struct table_column columns[HOTSPOT_COLUMNS] = {
@@ -124,6 +126,18 @@ static bool update(void *state, struct screen *screen)
     return true;
 }
 
+static void draw_tree_below(const struct hotspots *view, struct canvas *canvas, struct rect area)
+{
+    struct outline outline = { .arranged = true };
+    outline_set_root(&outline, tree_of_calls(view->profile));
+    outline_show_label(&outline, view->profile, current_label(view));
+    canvas_divider(canvas, rect_inset(area, -2, 0), area.y);
+    rect_take_top(&area, 1);
+    draw_outline(&outline, view->profile, canvas, area, CALLS_HEADING);
+    canvas_target(canvas, rect_inset(area, -1, 0), ACTION_ENTER, 0);
+    outline_release(&outline);
+}
+
 static void draw(void *state, struct screen *screen, struct pen *title, struct rect area)
 {
     struct hotspots *view = state;
@@ -137,6 +151,9 @@ static void draw(void *state, struct screen *screen, struct pen *title, struct r
         shown[SELF].needs = columns[TOTAL].needs;
         shown[TOTAL].needs = 0;
     }
+    int spare = area.height - 1 - MIN((int)view->rows.count, MAX(area.height / 2, LEAST_ROWS));
+    if (view->rows.count && spare >= LEAST_TREE_HEIGHT && view->profile->all.samples <= MOST_TREE_SAMPLES)
+        draw_tree_below(view, title->canvas, rect_take_bottom(&area, spare));
     struct table_model variant = model;
     variant.columns = shown;
     if (view->rows.count)

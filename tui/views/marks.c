@@ -10,7 +10,7 @@
 #define NOTABLE_PAUSE (10 * MILLISECOND)
 #define LONG_PAUSE (100 * MILLISECOND)
 
-enum { LEAST_CAUSE_WIDTH = 10 };
+enum { LEAST_CAUSE_WIDTH = 6 };
 
 unsigned spike_style(const struct spike *spike)
 {
@@ -64,17 +64,20 @@ static int blank_beside(const struct canvas *canvas, struct rect lane, int x, in
     return count;
 }
 
-static void caption(struct canvas *canvas, struct rect lane, int x, unsigned style, const char *text,
+/* Returns false if there is no room. */
+static bool caption(struct canvas *canvas, struct rect lane, int x, unsigned style, const char *text,
                     bool force)
 {
     int width = text_width(text) + 2;
     int right = force ? lane.x + lane.width - x - 1 : blank_beside(canvas, lane, x, 1);
     int left = force ? x - lane.x : blank_beside(canvas, lane, x, -1);
-    if (right < width && left < width)
-        return;
+    /* A caption on the left could be taken for an earlier mark's, so it is only for the end of the lane. */
+    if (right < width && (left < width || x + width < lane.x + lane.width))
+        return false;
     struct pen pen = pen_in(canvas, lane, 0);
     pen.x = right >= width ? x + 1 : x - width;
     pen_format(&pen, style, " %s ", text);
+    return true;
 }
 
 void marks_draw(struct screen *screen, struct canvas *canvas, struct rect lane)
@@ -94,11 +97,15 @@ void marks_draw(struct screen *screen, struct canvas *canvas, struct rect lane)
             MAX(blank_beside(canvas, lane, x, 1), blank_beside(canvas, lane, x, -1)) < LEAST_CAUSE_WIDTH)
             continue;
         struct spike_cause cause = spike_cause(screen->analyzer, &spikes[i]);
-        caption(canvas, lane, x, &spikes[i] == selected ? STYLE_TITLE : STYLE_DIM,
-                spikes[i].start_up ? "start-up"
-                : cause.label      ? cause.label->brief
-                                   : cause.text,
-                false);
+        const char *text = spikes[i].start_up ? "start-up" : cause.label ? cause.label->brief : cause.text;
+        const char *method = cause.label && !spikes[i].start_up ? strrchr(text, '.') : NULL;
+        const char *brief = method                          ? method + 1
+                            : spikes[i].source == SPIKE_GC  ? "GC"
+                            : spikes[i].source == SPIKE_JIT ? "JIT"
+                                                            : text;
+        unsigned style = &spikes[i] == selected ? STYLE_TITLE : STYLE_DIM;
+        if (!caption(canvas, lane, x, style, text, false))
+            caption(canvas, lane, x, style, brief, false);
     }
 
     pause = long_pause ? long_pause : pause;

@@ -8,11 +8,17 @@
 #include "ui/table.h"
 #include "ui/terminal.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #define SCAN_INTERVAL (2 * SECOND)
 
 struct picker {
     struct jvm_list jvms;
+    ARRAY(const struct jvm *) rows; /* those that match the search */
     struct table table;
+    char search[128];
+    bool searching;
     const char *notice;
 };
 
@@ -31,7 +37,7 @@ static const struct table_column columns[PICKER_COLUMNS] = {
 
 static void draw_cell(void *context, size_t row, int column, struct pen *pen)
 {
-    const struct jvm *jvm = &((struct picker *)context)->jvms.items[row];
+    const struct jvm *jvm = ((struct picker *)context)->rows.items[row];
     if (column == PID)
         pen_right(pen, STYLE_DIM, "%d", jvm->pid);
     else if (column == NAME)
@@ -52,10 +58,23 @@ static void draw_cell(void *context, size_t row, int column, struct pen *pen)
 
 static uint64_t row_key(void *context, size_t row)
 {
-    return ((struct picker *)context)->jvms.items[row].pid;
+    return ((struct picker *)context)->rows.items[row]->pid;
 }
 
-static const struct table_model model = { columns, PICKER_COLUMNS, draw_cell, row_key };
+static const struct table_model model = { columns, PICKER_COLUMNS, draw_cell, row_key, .sticky = true };
+
+static void list_rows(struct picker *picker)
+{
+    picker->rows.count = 0;
+    for (const struct jvm *jvm = picker->jvms.items; jvm && jvm < picker->jvms.items + picker->jvms.count;
+         jvm++) {
+        char pid[16];
+        snprintf(pid, sizeof pid, "%d", jvm->pid);
+        if (strcmp(pid, picker->search) == 0 || text_matches(jvm->name, picker->search))
+            (void)array_push(&picker->rows, jvm);
+    }
+    table_refill(&picker->table, &model, picker, picker->rows.count);
+}
 
 static void draw(struct picker *picker, struct canvas *canvas)
 {
@@ -64,9 +83,16 @@ static void draw(struct picker *picker, struct canvas *canvas)
     pen_text(&pen, STYLE_ACCENT | STYLE_BOLD, " jspike  ");
     pen_text(&pen, STYLE_DIM, "Choose a JVM. It is not restarted, and recording starts at once.");
     pen = pen_in(canvas, rect_take_bottom(&area, 1), 0);
-    if (picker->jvms.count)
+    if (picker->searching)
+        pen_prompt(&pen, "Name or pid", picker->search);
+    if (picker->rows.count)
         pen_hints(&pen, (struct hint[]){ { ACTION_UP, "move" }, { ACTION_ENTER, "watch" }, { 0 } });
-    pen_hints(&pen, (struct hint[]){ { ACTION_DEMO, "demo" }, { ACTION_QUIT, "quit" }, { 0 } });
+    if (picker->searching)
+        pen_hints(&pen, (struct hint[]){ { ACTION_BACK, "all" }, { 0 } });
+    else
+        pen_hints(&pen,
+                  (struct hint[]){
+                      { ACTION_SEARCH, "search" }, { ACTION_DEMO, "demo" }, { ACTION_QUIT, "quit" }, { 0 } });
 
     struct page notice = { 0 };
     page_paragraph(&notice, STYLE_BANNER, 1, area.width - 1, picker->notice ? picker->notice : "");
@@ -78,6 +104,8 @@ static void draw(struct picker *picker, struct canvas *canvas)
     canvas_box(canvas, area, STYLE_BORDER);
     pen = pen_in(canvas, rect_inset(area, 1, 0), 0);
     pen_text(&pen, STYLE_TITLE, " JVMs on this machine ");
+    if (picker->searching)
+        pen_format(&pen, STYLE_DIM, " %zu of %zu match ", picker->rows.count, picker->jvms.count);
     if (picker->jvms.count)
         table_draw(&picker->table, &model, picker, canvas, rect_inset(area, 2, 1));
     else
@@ -90,6 +118,12 @@ static bool take_input(struct picker *picker, struct terminal *terminal, enum pi
 {
     struct input input;
     while (terminal_next(terminal, &input)) {
+        if (picker->searching && input.key < INPUT_UP && input.key != INPUT_ENTER) {
+            input_edit(picker->search, sizeof picker->search, input.key);
+            picker->searching = input.key != INPUT_ESCAPE && input.key != INPUT_CONTROL('C');
+            list_rows(picker);
+            continue;
+        }
         struct command command = input.key == INPUT_PRESS
                                      ? canvas_command_at(terminal_shown(terminal), input.x, input.y)
                                  : input.key == INPUT_WHEEL_UP   ? (struct command){ ACTION_UP }
@@ -100,6 +134,12 @@ static bool take_input(struct picker *picker, struct terminal *terminal, enum pi
                                                      : PICK_NOTHING;
         if (*pick != PICK_NOTHING || command.action == ACTION_QUIT)
             return true;
+        picker->searching |= command.action == ACTION_SEARCH;
+        if (command.action == ACTION_BACK) {
+            picker->searching = false;
+            picker->search[0] = 0;
+            list_rows(picker);
+        }
         table_move(&picker->table, command);
     }
     return false;
@@ -119,7 +159,7 @@ enum pick app_pick(const char *notice, struct jvm *jvm, struct error *error)
                 pick = PICK_FAILED;
                 break;
             }
-            table_refill(&picker.table, &model, &picker, picker.jvms.count);
+            list_rows(&picker);
             next_scan = clock_monotonic() + SCAN_INTERVAL;
         }
         draw(&picker, terminal_begin_frame(terminal));
@@ -127,7 +167,8 @@ enum pick app_pick(const char *notice, struct jvm *jvm, struct error *error)
     } while (terminal_wait(terminal, -1, next_scan - clock_monotonic()) &&
              !take_input(&picker, terminal, &pick));
     if (pick == PICK_JVM)
-        *jvm = picker.jvms.items[picker.table.cursor];
+        *jvm = *picker.rows.items[picker.table.cursor];
+    array_release(&picker.rows);
     array_release(&picker.jvms);
     terminal_close(terminal);
     return pick;

@@ -101,6 +101,8 @@ bool profile_view_begin(struct screen *screen, const struct profile *profile, st
         pen_optional(title, STYLE_WARNING, " by %s ", level_names[screen->level]);
     if (screen->unfolded)
         pen_optional(title, STYLE_WARNING, " unfolded ");
+    if (strcmp(json_get_text(recording_document(screen->recording, "status"), "walker"), "asgct") == 0)
+        pen_optional(title, STYLE_DIM, " walked by AsyncGetCallTrace ");
 
     const struct spike *spike = screen_spike(screen);
     if (spike && area->height > 3 && strcmp(screen_tab(screen)->kind, KIND_CPU) == 0)
@@ -153,6 +155,7 @@ bool profile_view_act(struct screen *screen, const struct label *label, struct c
     switch (command.action) {
     case ACTION_UNFOLD:
         screen->unfolded = !screen->unfolded;
+        screen->seek_subject = true;
         break;
     case ACTION_LEVEL:
         screen->level = (screen->level + 1) % LEVELS;
@@ -212,7 +215,7 @@ void draw_share(struct pen *pen, const struct profile *profile, struct amount am
 {
     double error = profile_error(profile, amount) * 100;
     char margin[16] = "";
-    if (amount.samples)
+    if (amount.samples && amount.weight < profile->all.weight)
         snprintf(margin, sizeof margin, error < 0.95 ? "%.1f" : "%.0f", MAX(error, 0.1));
     pen_right(pen, STYLE_DIM, " %s%-3s", *margin ? "±" : " ", margin);
     pen_right(pen, STYLE_TEXT, "%s", format_percent(profile_share(profile, amount)).text);
@@ -245,4 +248,53 @@ void draw_change(struct pen *pen, const struct profile *profile, struct amount a
 void draw_weight(struct pen *pen, unsigned style, const struct profile *profile, int64_t weight)
 {
     pen_right(pen, weight ? style : STYLE_DIM, "%s", weight ? format_value(weight, profile->unit).text : "-");
+}
+
+struct outline_source {
+    struct outline *outline;
+    const struct profile *profile;
+};
+
+enum { SHARE, BAR, TOTAL, SELF, SAMPLES, NAME, TREE_COLUMNS };
+
+static void draw_cell(void *context, size_t index, int column, struct pen *pen)
+{
+    const struct outline_source *view = context;
+    const struct outline_row *row = &view->outline->rows.items[index];
+    const struct tree_node *node = row->node;
+    if (column == SHARE && view->profile->compared) {
+        draw_change(pen, view->profile, node->total);
+    } else if (column == SHARE) {
+        draw_share(pen, view->profile, node->total);
+    } else if (column == BAR) {
+        draw_share_bar(pen, view->profile, node->label, node->total);
+    } else if (column == TOTAL || column == SELF) {
+        draw_weight(pen, column == TOTAL ? STYLE_TEXT : STYLE_DIM, view->profile,
+                    column == TOTAL ? node->total.weight : node->self.weight);
+    } else if (column == SAMPLES) {
+        pen_right(pen, STYLE_DIM, "%s", format_count(node->total.samples).text);
+    } else {
+        outline_draw_branch(row, pen);
+        draw_label(pen, node->label);
+    }
+}
+
+static uint64_t row_key(void *context, size_t row)
+{
+    return outline_key(((struct outline_source *)context)->outline, row);
+}
+
+void draw_outline(struct outline *outline, const struct profile *profile, struct canvas *canvas,
+                  struct rect area, const char *heading)
+{
+    const struct table_column columns[TREE_COLUMNS] = {
+        [SHARE] = { profile->compared ? "Change" : "Share   ", 10, .right = true },
+        [BAR] = { "", 8, .grow = 1, .needs = 90 },
+        [TOTAL] = { "Total", 8, .right = true },
+        [SELF] = { "Self", 8, .needs = 100, .right = true },
+        [SAMPLES] = { "Samples", 7, .needs = 130, .right = true },
+        [NAME] = { heading, 24, .grow = 8 },
+    };
+    struct table_model model = { columns, TREE_COLUMNS, draw_cell, row_key };
+    table_draw(&outline->table, &model, &(struct outline_source){ outline, profile }, canvas, area);
 }

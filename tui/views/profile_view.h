@@ -1,7 +1,10 @@
 /* What the hot spots, the call tree, the flame graph and the callers share. */
 #pragma once
 
+#include "ui/outline.h"
 #include "ui/screen.h"
+
+#define CALLS_HEADING "Method, then what it calls"
 
 /* Returns false while the query is still being prepared. Otherwise *profile is new, or NULL after an error
  * that has been reported. */
@@ -20,5 +23,7 @@ void draw_share(struct pen *pen, const struct profile *profile, struct amount am
 void draw_share_bar(struct pen *pen, const struct profile *profile, const struct label *label,
                     struct amount amount);
 void draw_change(struct pen *pen, const struct profile *profile, struct amount amount);
+void draw_outline(struct outline *outline, const struct profile *profile, struct canvas *canvas,
+                  struct rect area, const char *heading);
 /* In the unit of the profile. */
 void draw_weight(struct pen *pen, unsigned style, const struct profile *profile, int64_t weight);

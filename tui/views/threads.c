@@ -93,8 +93,9 @@ static void add_pool(struct threads *view, const struct thread_pool *pool)
 {
     const struct screen *screen = view->screen;
     bool headed = !view->flat && pool->threads > 1;
-    bool open = !headed || screen->search[0] ||
-                (pool->threads <= OPEN_POOL_LIMIT) != (map_get(&view->toggled, pool_key(pool)) != 0);
+    bool telling = pool->threads <= OPEN_POOL_LIMIT && pool->alive &&
+                   thread_of(view, &view->source.rows.items[pool->first_row])->role <= ROLE_VIRTUAL;
+    bool open = !headed || screen->search[0] || telling != (map_get(&view->toggled, pool_key(pool)) != 0);
     size_t before = view->lines.count;
     for (size_t i = 0; open && i < pool->threads; i++) {
         const struct thread_row *row = &view->source.rows.items[pool->first_row + i];
@@ -144,6 +145,17 @@ static void draw_history(struct threads *view, size_t index, struct pen *pen)
     }
 }
 
+static bool in_cycle(const struct recording *recording, uint64_t java_id)
+{
+    for (size_t i = 0; i < deadlocks_count(recording); i++) {
+        struct deadlock deadlock = deadlock_get(recording, i);
+        for (size_t k = 0; k < deadlock.cycle; k++)
+            if (deadlock_thread(&deadlock, k).java_id == java_id)
+                return true;
+    }
+    return false;
+}
+
 static void draw_state(const struct threads *view, const struct line *line, struct pen *pen)
 {
     const struct thread_row *row = line->row;
@@ -158,7 +170,8 @@ static void draw_state(const struct threads *view, const struct line *line, stru
                                                              : "unknown");
     else if (row->state == STATE_BLOCKED &&
              deadlocks_involve(view->screen->recording, thread_of(view, row)->java_id))
-        pen_text(pen, STYLE_BAD, "× DEADLOCK");
+        pen_text(pen, STYLE_BAD,
+                 in_cycle(view->screen->recording, thread_of(view, row)->java_id) ? "× DEADLOCK" : "× stuck");
     else if (row->frozen_since)
         pen_format(pen, STYLE_BAD, "%s FROZEN", state_looks[row->state].symbol);
     else

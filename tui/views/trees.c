@@ -13,45 +13,6 @@ struct tree_view {
     struct range range; /* that the outline was arranged in */
 };
 
-enum { SHARE, BAR, TOTAL, SELF, SAMPLES, NAME, TREE_COLUMNS };
-
-static void draw_cell(void *context, size_t index, int column, struct pen *pen)
-{
-    const struct tree_view *view =
-        (struct tree_view *)((char *)context - offsetof(struct tree_view, outline));
-    const struct outline_row *row = &view->outline.rows.items[index];
-    const struct tree_node *node = row->node;
-    if (column == SHARE && view->profile->compared) {
-        draw_change(pen, view->profile, node->total);
-    } else if (column == SHARE) {
-        draw_share(pen, view->profile, node->total);
-    } else if (column == BAR) {
-        draw_share_bar(pen, view->profile, node->label, node->total);
-    } else if (column == TOTAL || column == SELF) {
-        draw_weight(pen, column == TOTAL ? STYLE_TEXT : STYLE_DIM, view->profile,
-                    column == TOTAL ? node->total.weight : node->self.weight);
-    } else if (column == SAMPLES) {
-        pen_right(pen, STYLE_DIM, "%s", format_count(node->total.samples).text);
-    } else {
-        outline_draw_branch(row, pen);
-        draw_label(pen, node->label);
-    }
-}
-
-static void draw_outline(struct tree_view *view, struct canvas *canvas, struct rect area, const char *heading)
-{
-    const struct table_column columns[TREE_COLUMNS] = {
-        [SHARE] = { view->profile->compared ? "Change" : "Share   ", 10, .right = true },
-        [BAR] = { "", 8, .grow = 1, .needs = 90 },
-        [TOTAL] = { "Total", 8, .right = true },
-        [SELF] = { "Self", 8, .needs = 100, .right = true },
-        [SAMPLES] = { "Samples", 7, .needs = 130, .right = true },
-        [NAME] = { heading, 24, .grow = 8 },
-    };
-    struct table_model model = { columns, TREE_COLUMNS, draw_cell, outline_key };
-    table_draw(&view->outline.table, &model, &view->outline, canvas, area);
-}
-
 static void replace(struct tree_view *view, struct screen *screen, struct profile *profile,
                     struct tree_node *root)
 {
@@ -70,14 +31,8 @@ static bool update_calls(void *state, struct screen *screen)
     if (!profile_view_query(screen, &profile))
         return false;
     replace(view, screen, profile, profile ? tree_of_calls(profile) : NULL);
-    if (screen->seek_subject && screen->subject && view->outline.root) {
-        map_release(&view->outline.open);
-        view->outline.table.top = 0;
-        struct tree_node *node = tree_heaviest(view->outline.root, screen->subject);
-        if (node)
-            map_put(&view->outline.open, node->path, 1);
-        outline_show(&view->outline, node ? node : tree_hot_end(view->outline.root));
-    }
+    if (screen->seek_subject)
+        outline_show_label(&view->outline, profile, screen->subject);
     return true;
 }
 
@@ -116,14 +71,14 @@ static void draw_calls(void *state, struct screen *screen, struct pen *title, st
 {
     struct tree_view *view = state;
     if (profile_view_begin(screen, view->profile, title, &area))
-        draw_outline(view, title->canvas, area, "Method, then what it calls");
+        draw_outline(&view->outline, view->profile, title->canvas, area, CALLS_HEADING);
 }
 
 static void draw_callers(void *state, struct screen *screen, struct pen *title, struct rect area)
 {
     struct tree_view *view = state;
     if (profile_view_begin(screen, view->profile, title, &area))
-        draw_outline(view, title->canvas, area, "Method, then what calls it");
+        draw_outline(&view->outline, view->profile, title->canvas, area, "Method, then what calls it");
 }
 
 static void draw_flame(void *state, struct screen *screen, struct pen *title, struct rect area)

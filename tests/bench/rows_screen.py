@@ -1,0 +1,60 @@
+"""The screen: how soon it answers, and what it costs when left open."""
+
+import fcntl
+import os
+import pty
+import select
+import struct
+import subprocess
+import termios
+import time
+from pathlib import Path
+
+from method import PROGRAMS, Row
+
+from harness import JSPIKE
+
+WARM_UP_SECONDS, IDLE_SECONDS = 4, 10
+
+
+def cpu_seconds(pid):
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+
+
+def bytes_within(master, seconds):
+    total, end = 0, time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        if select.select([master], [], [], left)[0]:
+            total += len(os.read(master, 65536))
+    return total
+
+
+def idle_rows(bench):
+    jvm = bench.sandbox.java(bench.jdk, "Crowd", 2000, agent="")
+    jvm.read_line()
+    master, slave = pty.openpty()
+    fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
+    client = subprocess.Popen([JSPIKE, str(jvm.pid)], stdin=slave, stdout=slave, start_new_session=True,
+                              env={**bench.sandbox.env, "TERM": "xterm-256color"})
+    try:
+        for key, tab in ((b"1", "Overview"), (b"3", "Threads")):
+            os.write(master, key)
+            bytes_within(master, WARM_UP_SECONDS)
+            before = cpu_seconds(client.pid)
+            sent = bytes_within(master, IDLE_SECONDS)
+            used = cpu_seconds(client.pid) - before
+            yield Row(f"{tab} left open, 2,000 threads: CPU", "%", [used / IDLE_SECONDS * 100], target=1)
+            yield Row(f"{tab} left open, 2,000 threads: output", "KB/s", [sent / IDLE_SECONDS / 1024], target=5)
+    finally:
+        client.kill()
+        jvm.kill()
+        os.close(master)
+        os.close(slave)
+
+
+def rows(bench):
+    for line in bench.sandbox.run(PROGRAMS / "bench_screen", timeout=300).stdout.splitlines():
+        name, runs = line.split("\t")
+        target = 16 if "key" in name else 50 if name.startswith("Select") else None
+        yield Row(name, "ms", [int(run) / 1000 for run in runs.split()], target=target)
+    yield from idle_rows(bench)
