@@ -95,7 +95,8 @@ edit() { # file, pattern, replacement
 build_all() {
     install -D -m 644 "$here/mbedtls_user_config.h" "$prefix/include/mbedtls_user_config.h"
     build mbedtls -DENABLE_PROGRAMS=OFF -DENABLE_TESTING=OFF -DGEN_FILES=OFF -DMBEDTLS_FATAL_WARNINGS=OFF
-    build json-c -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF -DBUILD_APPS=OFF -DDISABLE_WERROR=ON \
+    # With signed characters, its strict parser takes every byte of non-ASCII text for a control.
+    flags="$flags -funsigned-char" build json-c -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF -DBUILD_APPS=OFF -DDISABLE_WERROR=ON \
         -DDISABLE_EXTRA_LIBS=ON -DDISABLE_THREAD_LOCAL_STORAGE=ON -DHAVE_ARC4RANDOM=0
     # Its CMake project would demand a C++ compiler.
     CFLAGS="$flags -fPIC" make -C "$work/zstd/lib" -j "$(nproc)" libzstd.a-release \

@@ -87,6 +87,7 @@ static void publish(json_object *deadlocks, const char *checked)
     json_put_text(document, "checked", checked);
     json_put(document, "deadlocks", deadlocks ? deadlocks : json_object_new_array());
     history_set_document(recorder_history(), "deadlocks", document);
+    recorder_flush(0);
 }
 
 void deadlocks_confirm(JNIEnv *jni)

@@ -51,9 +51,7 @@ static uint32_t marker_stack(const char *marker)
 
 static uint32_t entry_stack(const struct entry *entry, const struct entry_parts *parts, const char *root)
 {
-    /* Redefining a class frees methods without a collection, so time moves the epoch on too. */
-    struct raw_stack stack = { parts->frames, entry->depth,
-                               entry->collections << 16 ^ (uint32_t)(entry->time >> 22), root,
+    struct raw_stack stack = { parts->frames, entry->depth, entry->epoch, root,
                                parts->virtual_thread != NULL };
     return entry->depth || root ? stack_namer_name(&stack) : 0;
 }

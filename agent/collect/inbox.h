@@ -24,7 +24,7 @@ struct entry {
     bool on_virtual_thread;
     uint16_t depth;
     uint16_t subject_bytes;
-    uint32_t collections; /* that had begun when the stack was walked */
+    uint32_t epoch; /* see struct raw_stack */
     struct tracked_thread *thread;
     uint64_t thread_id; /* as the place may be another thread's by the time the recorder looks */
     const struct channel *channel;
@@ -48,7 +48,7 @@ extern struct bell inbox_bell;
 bool inbox_start(size_t budget, struct error *error);
 size_t inbox_bytes(void);
 
-/* Sets the entry's thread_id, collections and sizes. False if there was no room. Safe in a signal handler. */
+/* Sets the entry's thread_id, epoch and sizes. False if there was no room. Safe in a signal handler. */
 bool inbox_put(struct entry entry, const struct entry_parts *parts);
 /* For the agent's own threads: waits while the ring is half full, which leaves room for those that cannot. */
 bool inbox_put_patiently(struct entry entry, const struct entry_parts *parts);

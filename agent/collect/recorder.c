@@ -8,6 +8,9 @@
 #include "server/server.h"
 
 #define TICK (100 * MILLISECOND)
+/* Naming a batch costs much less for each sample than naming a few at a time with cold caches. A collection,
+ * a filling inbox and a reader's request all cut the wait short. */
+#define BATCH (500 * MILLISECOND)
 /* The shortest span of which CPU use is measured: the kernel updates the process's clock only every few ms.
  */
 #define SHORTEST_TICK (30 * MILLISECOND)
@@ -41,7 +44,7 @@ struct history *recorder_history(void)
 }
 
 /* Takes what was in the inbox when it began, so that a flood cannot keep it from its other work. */
-static void drain(JNIEnv *jni, bool tick)
+static void drain(JNIEnv *jni)
 {
     enum { ENTRIES_PER_LOCK = 512 };
     size_t ended = threads_ended();
@@ -60,20 +63,24 @@ static void drain(JNIEnv *jni, bool tick)
         /* A thread's place is free only when nothing that it put is left. */
         if (!more && inbox_taken_mark() >= mark)
             threads_retire(ended, entry_write_farewell);
-        if (!more && tick)
+        if (!more)
             entry_write_lost(cpu_sampler_take_lost_time());
         history_unlock(history);
     }
 }
 
-static void publish(int64_t now, bool measure_cpu)
+static void measure_cpu(int64_t now)
 {
-    struct writer *writer = history_lock(history);
-    if (measure_cpu)
-        vm_threads_tick(writer, now);
-    uint64_t open_segment = writer_header(writer).id;
+    vm_threads_tick(history_lock(history), now);
     history_unlock(history);
+}
+
+/* Only after a drain: a sample that arrived after its segment was sealed would lose its time. */
+static void publish(int64_t now)
+{
     history_flush(history, now);
+    uint64_t open_segment = writer_header(history_lock(history)).id;
+    history_unlock(history);
     event_tables_trim(open_segment);
     atomic_store(&namer_bytes, stack_namer_bytes());
     server_wake();
@@ -84,28 +91,38 @@ static void run(void *argument)
     (void)argument;
     JNIEnv *jni = walker->names_need_jvm ? jvm_enter() : NULL;
     int64_t last_tick = -TICK;
+    int64_t last_batch = -BATCH;
     int64_t last_second = 0;
+    unsigned answered = 0;
     bool maintaining = false;
     for (;;) {
         unsigned rung = atomic_load(&inbox_bell.rung);
         unsigned asked = atomic_load(&flushes_asked);
         bool flush = asked != atomic_load(&flushes_done);
-        bool tick = jvm_now() - last_tick >= (flush ? SHORTEST_TICK : TICK);
-        drain(jni, tick);
         int64_t now = jvm_now();
-        if (flush || now - last_second >= SECOND) {
+        bool tick = now - last_tick >= (flush ? SHORTEST_TICK : TICK);
+        bool batch = flush || (tick && now - last_batch >= (walker->names_need_jvm ? TICK : BATCH));
+        if (tick) {
+            measure_cpu(now);
+            last_tick = now;
+        }
+        if (batch || rung != answered || maintaining)
+            drain(jni);
+        answered = rung;
+        if (flush || (batch && now - last_second >= SECOND)) {
             each_second_hook();
             last_second = now;
         }
-        if (tick || flush)
-            publish(now, tick);
+        if (batch) {
+            publish(now);
+            last_batch = now;
+        }
         if (flush) {
             atomic_store(&flushes_done, asked);
             bell_ring(&flushed);
         }
-        last_tick = tick ? now : last_tick;
         /* Thinning goes on for as long as it must, with the inbox drained between its steps. */
-        maintaining = (tick || maintaining) && history_maintain(history, now);
+        maintaining = (batch || maintaining) && history_maintain(history, now);
         if (!maintaining)
             bell_wait(&inbox_bell, rung, last_tick + TICK - jvm_now());
     }

@@ -149,10 +149,26 @@ static bool walk_from_top(struct walk *walk, struct registers top, const struct 
     return false;
 }
 
+/* The JVM calls this generated routine as if it were one of its own functions, and it makes no frame. */
+static bool flushes_instructions(uintptr_t pc)
+{
+    uintptr_t blob = in_interpreter(pc) ? 0 : blob_of(pc);
+    char name[sizeof "flush_icache"] = "";
+    if (blob && !blob_is_method(blob))
+        blob_name(blob, name, sizeof name);
+    return strcmp(name, "flush_icache") == 0;
+}
+
 /* Walks C and C++ frames. Returns whether they led to generated code, whose frame is then in `frame`. */
 static bool walk_native(struct walk *walk, struct registers *frame)
 {
-    for (bool interrupted = true; !code_heap_of(frame->pc); interrupted = false) {
+
+    bool in_routine = flushes_instructions(frame->pc);
+    if (in_routine) {
+        push(walk, frame->pc, 0, RAW_STUB);
+        *frame = (struct registers){ peek(frame->sp), frame->sp + WORD, frame->fp };
+    }
+    for (bool interrupted = !in_routine; !code_heap_of(frame->pc); interrupted = false) {
         const struct native_library *library = native_library_of(frame->pc);
         if (!library && !interrupted)
             return false;

@@ -18,7 +18,8 @@ static jthreadGroup system_group;
 /* The JVM's age: by its own counter, or where performance data is off, the age of its process. */
 static int64_t uptime(void)
 {
-    int64_t created = perf_counter("sun.rt.createVmBeginTime");
+    const volatile int64_t *counter = perf_counter("sun.rt.createVmBeginTime");
+    int64_t created = counter ? *counter : 0;
     if (created > 0 && created * MILLISECOND < clock_read(CLOCK_REALTIME))
         return clock_read(CLOCK_REALTIME) - created * MILLISECOND;
     enum { FIELDS_BEFORE_START_TIME = 20 };

@@ -58,6 +58,13 @@ bool method_read_names(uintptr_t method, struct method_names *names)
     return true;
 }
 
+uint32_t method_fingerprint(uintptr_t method)
+{
+    uintptr_t constant = peek(method + layout.method_const);
+    uint64_t name_index = peek_short(constant + layout.const_name_index);
+    return (uint32_t)hash_word(hash_word(constant ^ name_index << 48) + peek(constant + layout.const_pool));
+}
+
 uint32_t method_line(uintptr_t method, int32_t bci)
 {
     enum { HAS_LINES = 1, LONG_ENTRY = 0xff, MOST_ENTRIES = 65536 };
@@ -133,6 +140,12 @@ static size_t compiled_scopes(uintptr_t blob, uintptr_t pc, struct scope scopes[
         return count;
     scopes[0] = (struct scope){ own, UNKNOWN_BCI };
     return own != 0;
+}
+
+void method_prefetch(struct raw_frame frame)
+{
+    const struct code_heap *heap = frame.kind == RAW_COMPILED ? code_heap_of(frame.address) : NULL;
+    __builtin_prefetch((const void *)(heap ? segment_map_entry(heap, frame.address) : frame.address));
 }
 
 size_t method_scopes(struct raw_frame frame, struct scope scopes[MAX_SCOPES])

@@ -16,8 +16,12 @@ struct method_names {
     char name[NAME_BYTES];
 };
 
+/* Starts fetching what method_scopes reads first. */
+void method_prefetch(struct raw_frame frame);
 /* The methods that an interpreted or compiled frame stands for, innermost first. 0 if its code is gone. */
 size_t method_scopes(struct raw_frame frame, struct scope scopes[MAX_SCOPES]);
 bool method_read_names(uintptr_t method, struct method_names *names);
+/* Changes when redefining a class has freed a method and put another in its place. */
+uint32_t method_fingerprint(uintptr_t method);
 /* 0 if unknown. */
 uint32_t method_line(uintptr_t method, int32_t bci);

@@ -18,15 +18,14 @@ struct function {
     uint32_t start; /* from the start of the library's code */
     uint32_t size;
     uint32_t name;
-    uint32_t next; /* in its bucket */
 };
 
-/* Functions are chained by the 2 KB in which they start. That takes one pass, where sorting libjvm's 50,000
- * would be felt by a short program. Entry 0 ends a chain. */
+/* Functions are grouped by the 2 KB in which they start. That takes two passes, where sorting libjvm's 50,000
+ * would be felt by a short program. */
 struct symbol_index {
-    ARRAY(struct function) functions;
-    uint32_t *buckets;
-    uintptr_t image; /* the file, mapped; read with guards, as someone may cut it short */
+    struct function *functions;
+    uint32_t *buckets; /* where each group begins, and one more for the end of the last */
+    uintptr_t image;   /* the file, mapped; read with guards, as someone may cut it short */
     size_t mapped;
     uintptr_t names;
 };
@@ -37,7 +36,7 @@ void symbol_index_free(struct symbol_index *index)
         return;
     if (index->mapped)
         munmap((void *)index->image, index->mapped);
-    array_release(&index->functions);
+    free(index->functions);
     free(index->buckets);
     free(index);
 }
@@ -95,8 +94,9 @@ static bool find_table(struct symbol_index *index, ElfW(Shdr) * table)
     return true;
 }
 
-static void add_functions(struct symbol_index *index, const struct native_library *library,
-                          const ElfW(Shdr) * table)
+/* Without room for the functions it counts each group's, and with room it fills each group from its end. */
+static void group_functions(struct symbol_index *index, const struct native_library *library,
+                            const ElfW(Shdr) * table)
 {
     ElfW(Sym) symbols[SYMBOLS_PER_READ];
     for (size_t done = 0; done < table->sh_size; done += sizeof symbols) {
@@ -109,11 +109,11 @@ static void add_functions(struct symbol_index *index, const struct native_librar
                 start >= library->code_end - library->code_start)
                 continue;
             uint32_t *bucket = &index->buckets[start >> BUCKET_SHIFT];
-            struct function function = { (uint32_t)start, (uint32_t)symbol->st_size, symbol->st_name,
-                                         *bucket };
-            if (!array_push(&index->functions, function))
-                return;
-            *bucket = (uint32_t)index->functions.count - 1;
+            if (!index->functions)
+                ++*bucket;
+            else if (*bucket)
+                index->functions[--*bucket] =
+                    (struct function){ (uint32_t)start, (uint32_t)symbol->st_size, symbol->st_name };
         }
     }
 }
@@ -122,14 +122,16 @@ static struct symbol_index *index_library(const struct native_library *library)
 {
     struct symbol_index *index = calloc(1, sizeof *index);
     ElfW(Shdr) table = { 0 };
+    size_t bucket_count = ((library->code_end - library->code_start) >> BUCKET_SHIFT) + 2;
     if (!index || !map_image(index, library) || !find_table(index, &table) ||
-        !array_reserve(&index->functions, table.sh_size / sizeof(ElfW(Sym)) + 1))
+        !(index->buckets = calloc(bucket_count, sizeof *index->buckets)))
         return index;
-    index->functions.count = 1;
-    index->buckets =
-        calloc(((library->code_end - library->code_start) >> BUCKET_SHIFT) + 1, sizeof *index->buckets);
-    if (index->buckets)
-        add_functions(index, library, &table);
+    group_functions(index, library, &table);
+    for (size_t i = 1; i < bucket_count; i++)
+        index->buckets[i] += index->buckets[i - 1];
+    index->functions = calloc(index->buckets[bucket_count - 1] + 1, sizeof *index->functions);
+    if (index->functions)
+        group_functions(index, library, &table);
     /* The table's pages would count as the process's resident memory. */
     if (index->mapped)
         madvise((void *)index->image, index->mapped, MADV_DONTNEED);
@@ -141,15 +143,15 @@ uintptr_t native_symbol_find(struct native_library *library, uintptr_t pc, uint3
     if (!library->symbols)
         library->symbols = index_library(library);
     const struct symbol_index *index = library->symbols;
-    if (!index || !index->buckets)
+    if (!index || !index->functions)
         return 0;
     uintptr_t offset = pc - library->code_start;
     bool passed = false; /* functions do not overlap, so none that starts before a miss can cover it */
     for (intptr_t bucket = (intptr_t)(offset >> BUCKET_SHIFT);
          bucket >= 0 && !passed && offset - ((uintptr_t)bucket << BUCKET_SHIFT) < LONGEST_FUNCTION;
          bucket--) {
-        for (uint32_t i = index->buckets[bucket]; i; i = index->functions.items[i].next) {
-            const struct function *function = &index->functions.items[i];
+        for (uint32_t i = index->buckets[bucket]; i < index->buckets[bucket + 1]; i++) {
+            const struct function *function = &index->functions[i];
             passed |= function->start <= offset;
             if (offset - function->start < function->size) {
                 *symbol = function->name;

@@ -20,18 +20,18 @@ struct entry {
     int32_t data;
 };
 
-int64_t perf_counter(const char *name)
+const volatile int64_t *perf_counter(const char *name)
 {
     uintptr_t field = hotspot_static("PerfMemory::_prologue");
     const struct prologue *prologue = field ? *(const struct prologue *const *)field : NULL;
     if (!prologue)
-        return -1;
+        return NULL;
     const char *at = (const char *)prologue + prologue->first_entry;
     for (int32_t i = 0; i < prologue->entries; i++) {
         const struct entry *entry = (const struct entry *)at;
         if (entry->type == 'J' && strcmp(at + entry->name, name) == 0)
-            return *(const int64_t *)(at + entry->data);
+            return (const int64_t *)(at + entry->data);
         at += entry->length;
     }
-    return -1;
+    return NULL;
 }

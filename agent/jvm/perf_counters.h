@@ -3,5 +3,5 @@
 
 #include <stdint.h>
 
-/* -1 if there is no such number, as with -XX:-UsePerfData. */
-int64_t perf_counter(const char *name);
+/* NULL if there is no such number, as with -XX:-UsePerfData. */
+const volatile int64_t *perf_counter(const char *name);

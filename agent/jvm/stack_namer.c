@@ -9,7 +9,9 @@
 
 struct known_method {
     uint32_t method; /* the writer's */
-    uint32_t epoch;  /* in which its names were last read */
+    uint32_t epoch;
+    uint32_t fingerprint;
+    uint32_t batch; /* in which the fingerprint was last compared */
 };
 
 static struct {
@@ -17,6 +19,7 @@ static struct {
     JNIEnv *jni;
     uint64_t segment;
     uint32_t epoch;
+    uint32_t batch;
 
     struct map method_entries; /* a Method's address to its entry, plus one */
     ARRAY(struct known_method) methods;
@@ -58,6 +61,7 @@ void stack_namer_begin(struct writer *writer, JNIEnv *jni)
     namer.writer = writer;
     namer.jni = jni;
     namer.segment = segment;
+    namer.batch++;
 }
 
 static uint32_t remember(struct map *map, uint64_t key, uint32_t value)
@@ -85,19 +89,18 @@ static uint32_t java_method(const struct method_names *names)
 static uint32_t method_entry(uintptr_t address)
 {
     uint32_t entry = map_get(&namer.method_entries, address);
-    if (entry && namer.methods.items[entry - 1].epoch == namer.epoch)
-        return entry;
-    struct method_names names;
-    if (!method_read_names(address, &names))
-        return 0;
-    struct known_method known = { java_method(&names), namer.epoch };
-    if (entry && namer.methods.items[entry - 1].method == known.method) {
-        namer.methods.items[entry - 1] = known;
+    struct known_method *known = entry ? &namer.methods.items[entry - 1] : NULL;
+    if (known && known->epoch == namer.epoch &&
+        (known->batch == namer.batch || known->fingerprint == method_fingerprint(address))) {
+        known->batch = namer.batch;
         return entry;
     }
-    return array_push(&namer.methods, known)
-               ? remember(&namer.method_entries, address, (uint32_t)namer.methods.count)
-               : 0;
+    struct method_names names;
+    if (!method_read_names(address, &names) ||
+        !array_push(&namer.methods, (struct known_method){ java_method(&names), namer.epoch,
+                                                           method_fingerprint(address), namer.batch }))
+        return 0;
+    return remember(&namer.method_entries, address, (uint32_t)namer.methods.count);
 }
 
 static uint32_t scope_frame(uint32_t entry, struct scope scope)
@@ -119,10 +122,15 @@ static uint32_t interpreted_frame(struct raw_frame raw)
     return remember(&namer.lines, map_pair(entry, raw.detail), scope_frame(entry, scopes[0]));
 }
 
+static uint64_t expansion_key(struct raw_frame raw)
+{
+    return map_pair(raw.detail, (uint32_t)raw.address);
+}
+
 /* Returns a count followed by that many frames, innermost first, or NULL if the code is gone. */
 static const uint32_t *compiled_frames(struct raw_frame raw)
 {
-    uint64_t key = map_pair(raw.detail, (uint32_t)raw.address);
+    uint64_t key = expansion_key(raw);
     uint32_t place = map_get(&namer.expansions, key);
     if (place)
         return &namer.inlined.items[place - 1];
@@ -134,6 +142,10 @@ static const uint32_t *compiled_frames(struct raw_frame raw)
     remember(&namer.expansions, key, (uint32_t)namer.inlined.count + 1);
     namer.inlined.count += 1 + count;
     expansion[0] = (uint32_t)count;
+    for (size_t i = 0; i < count; i++) {
+        map_prefetch(&namer.method_entries, scopes[i].method);
+        __builtin_prefetch((const void *)scopes[i].method);
+    }
     for (size_t i = 0; i < count; i++)
         expansion[1 + i] = scope_frame(method_entry(scopes[i].method), scopes[i]);
     return expansion;
@@ -209,6 +221,27 @@ static uint32_t single_frame(struct raw_frame raw)
     return frame ? frame : raw.kind == RAW_STUB ? stub_frame(raw.address) : native_frame(raw.address);
 }
 
+/* The application has pushed our tables out of the caches since the last batch, and waiting for them is most
+ * of the cost. */
+static void prefetch(const struct raw_stack *stack)
+{
+    const struct raw_frame *end = stack->frames + MIN(stack->depth, 64);
+    for (const struct raw_frame *raw = stack->frames; raw < end; raw++) {
+        if (raw->kind == RAW_COMPILED)
+            map_prefetch(&namer.expansions, expansion_key(*raw));
+        else
+            map_prefetch(raw->kind == RAW_INTERPRETED ? &namer.method_entries : &namer.addresses,
+                         raw->address);
+    }
+    for (const struct raw_frame *raw = stack->frames; raw < end; raw++) {
+        uint32_t place = raw->kind == RAW_COMPILED ? map_get(&namer.expansions, expansion_key(*raw)) : 0;
+        if (place)
+            __builtin_prefetch(&namer.inlined.items[place - 1]);
+        else if (raw->kind == RAW_COMPILED || raw->kind == RAW_INTERPRETED)
+            method_prefetch(*raw);
+    }
+}
+
 uint32_t stack_namer_name(const struct raw_stack *stack)
 {
     /* Filled from the end, as raw frames come innermost first. */
@@ -217,6 +250,7 @@ uint32_t stack_namer_name(const struct raw_stack *stack)
     uint32_t *first = end;
     bool truncated = false;
     namer.epoch = stack->epoch;
+    prefetch(stack);
     for (const struct raw_frame *raw = stack->frames; raw < stack->frames + stack->depth && !truncated;
          raw++) {
         const uint32_t *expansion = raw->kind == RAW_COMPILED ? compiled_frames(*raw) : NULL;

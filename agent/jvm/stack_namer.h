@@ -7,8 +7,8 @@
 struct raw_stack {
     const struct raw_frame *frames;
     size_t depth;
-    /* Changes whenever the JVM may have freed a method since the walk before, so that its address can mean
-     * another. */
+    /* Differs between two walks if a class may have been unloaded between them: an address can then mean
+     * another method. */
     uint32_t epoch;
     const char *root;  /* a marker to put below it, or NULL */
     bool virtual_only; /* leave out the carrier's frames */

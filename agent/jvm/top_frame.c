@@ -249,12 +249,17 @@ void guess_from_stub(uintptr_t blob, struct registers top, const struct scratch_
     bool framed = top.fp - top.sp < MOST_PUSHED;
     if (framed && calls_into(peek(top.fp + WORD), blob))
         guess_frame(guesses, top.fp + 2 * WORD);
+    /* The barrier at a method's entry keeps a word of -1 between its frame and the return address. */
+    if (framed && peek(top.fp + WORD) == UINTPTR_MAX)
+        guess(guesses, peek(top.fp + 2 * WORD), top.fp + 3 * WORD, peek(top.fp));
     uintptr_t frame_end = top.sp + blob_frame_bytes(blob);
     if (frame_end > top.sp && calls_into(peek(frame_end - WORD), blob))
         guess_frame(guesses, frame_end);
     for (uintptr_t slot = top.sp; slot < top.sp + MOST_PUSHED && (!framed || slot <= top.fp); slot += WORD) {
         if (calls_into(peek(slot), blob)) {
             guess(guesses, peek(slot), slot + WORD, top.fp);
+            /* C1 pushes two arguments for its slow subtype check. */
+            guess(guesses, peek(slot), slot + 3 * WORD, top.fp);
             break;
         }
     }
@@ -263,4 +268,7 @@ void guess_from_stub(uintptr_t blob, struct registers top, const struct scratch_
     guess_no_frame(guesses, top);
     if (frame_end > top.sp)
         guess_frame(guesses, frame_end);
+    /* Stubs that unwind an exception were jumped to, and have only their caller's return address. */
+    for (uintptr_t slot = top.sp + WORD; slot <= top.sp + 2 * WORD; slot += WORD)
+        guess(guesses, peek(slot), slot + WORD, top.fp);
 }

@@ -16,7 +16,7 @@ struct scratch_registers {
 
 struct guesses {
     struct raw_frame own; /* the interrupted frame itself; no address if it has none to show */
-    struct registers callers[8];
+    struct registers callers[12];
     size_t count;
 };
 

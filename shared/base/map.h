@@ -41,6 +41,14 @@ static inline uint32_t map_get(const struct map *map, uint64_t key)
     }
 }
 
+/* Starts fetching a key's slot. Look-ups in a cold table then wait for memory together, not one after
+ * another. */
+static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->capacity)
+        __builtin_prefetch(&map->slots[hash_word(key) & (map->capacity - 1)]);
+}
+
 /* Adds or replaces. Returns false when memory runs out. */
 bool map_put(struct map *map, uint64_t key, uint32_t value);
 void map_remove(struct map *map, uint64_t key);

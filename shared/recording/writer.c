@@ -52,7 +52,7 @@ struct writer {
     ARRAY(struct written_frame) frames;
     struct map callee_ranks; /* (calling frame, method) */
     ARRAY(struct stack_node) nodes;
-    struct map children;      /* (parent node, frame) */
+    struct map children;      /* (parent node, frame), for a child that is not the very next node */
     struct map stack_numbers; /* nodes that are whole stacks, numbered as they were defined */
     ARRAY(struct written_thread) threads;
     struct map thread_indexes;
@@ -207,25 +207,48 @@ static void put_step(struct writer *writer, uint32_t caller, uint32_t frame_id)
     }
 }
 
+/* A stack's new nodes are made in a row, so most nodes are followed by their only child, and need no table.
+ */
+static uint32_t find_child(const struct writer *writer, uint32_t node, uint32_t frame)
+{
+    const struct stack_node *next = &writer->nodes.items[node + 1];
+    if (node + 1 < writer->nodes.count && next->parent == node && next->frame == frame)
+        return node + 1;
+    return map_get(&writer->children, map_pair(node, frame));
+}
+
+static void prefetch_steps(const struct writer *writer, const uint32_t *frames, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t method = writer->symbols.frames.items[frames[i]].method;
+        __builtin_prefetch(&writer->frames.items[frames[i]]);
+        if (i > 0)
+            map_prefetch(&writer->callee_ranks, map_pair(frames[i - 1], method));
+    }
+}
+
 uint32_t writer_stack(struct writer *writer, const uint32_t *frames, size_t depth)
 {
     uint32_t node = 0;
     size_t known = 0;
-    for (uint32_t child = 0;
-         known < depth && (child = map_get(&writer->children, map_pair(node, frames[known]))); known++)
+    for (uint32_t child = 0; known < depth && (child = find_child(writer, node, frames[known])); known++)
         node = child;
     if (known == depth && (!node || map_get(&writer->stack_numbers, node)))
         return node;
 
+    uint32_t first_new = (uint32_t)writer->nodes.count;
+    map_prefetch(&writer->stack_numbers, first_new + (depth - known) - 1);
+    prefetch_steps(writer, frames + known, depth - known);
+    if (!check(writer,
+               array_reserve(&writer->nodes, first_new + (depth - known)) &&
+                   (known == depth || map_put(&writer->children, map_pair(node, frames[known]), first_new))))
+        return 0;
     put(writer, COLUMN_STACKS, node);
     put(writer, COLUMN_STEPS, depth - known);
     for (; known < depth; known++) {
         put_step(writer, writer->nodes.items[node].frame, frames[known]);
-        uint32_t child = (uint32_t)writer->nodes.count;
-        if (!check(writer, array_push(&writer->nodes, (struct stack_node){ node, frames[known] }) &&
-                               map_put(&writer->children, map_pair(node, frames[known]), child)))
-            return 0;
-        node = child;
+        writer->nodes.items[writer->nodes.count] = (struct stack_node){ node, frames[known] };
+        node = (uint32_t)writer->nodes.count++;
     }
     check(writer, map_put(&writer->stack_numbers, node, (uint32_t)writer->stack_numbers.count + 1));
     return node;
