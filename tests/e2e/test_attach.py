@@ -180,6 +180,7 @@ def test_what_is_not_a_jvm(sandbox, jspike):
     assert f"no process {cat.pid}" in error_line(jspike("attach", cat.pid, status=1))
 
 
+@pytest.mark.long
 def test_a_program_that_links_libjvm_and_quits_on_the_signal(default_jdk, sandbox, jspike):
     libjvm = next(default_jdk.home.rglob("server/libjvm.so"))
     host = sandbox.start(sys.executable, "-uc", f"""

@@ -170,6 +170,7 @@ def start_demo(sandbox, jdk):
     return screen, int(Path(f"/proc/{screen.pid}/task/{screen.pid}/children").read_text())
 
 
+@pytest.mark.long
 def test_the_demo_shows_its_faults(default_jdk, sandbox):
     screen, jvm = start_demo(sandbox, default_jdk)
     screen.wait_for("DEADLOCK", timeout=60)
