@@ -4,7 +4,7 @@
 #include "collect/inbox.h"
 
 /* Each time that the history is locked anew. */
-void entry_writer_begin(struct writer *writer, JNIEnv *jni);
+void entry_writer_begin(struct writer *open, JNIEnv *jni);
 void entry_write(const struct entry *entry, const struct entry_parts *parts);
 /* The end of a thread whose entries were all written. */
 void entry_write_farewell(struct tracked_thread *thread);

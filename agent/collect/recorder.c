@@ -117,6 +117,10 @@ static void run(void *argument)
             publish(now);
             last_batch = now;
         }
+        if (flush && jni && jvm_exiting()) {
+            jvm_leave();
+            jni = NULL;
+        }
         if (flush) {
             atomic_store(&flushes_done, asked);
             bell_ring(&flushed);

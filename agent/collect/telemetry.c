@@ -202,7 +202,7 @@ static void sleep_until(int64_t start, int64_t longest)
     for (;;) {
         unsigned rung = atomic_load(&bell.rung);
         int64_t left = start + MIN(longest, atomic_load(&period)) - jvm_now();
-        if (left <= 0)
+        if (left <= 0 || jvm_exiting())
             return;
         bell_wait(&bell, rung, left);
     }
@@ -212,20 +212,30 @@ static void run(void *argument)
 {
     (void)argument;
     JNIEnv *jni = NULL;
-    while (!(jni = jvm_enter()))
+    while (!(jni = jvm_enter())) {
+        if (jvm_exiting())
+            return;
         sleep_until(jvm_now(), SECOND);
+    }
     if (walker == &asgct_walker)
         asgct_prepare_loaded_classes(jni);
-    for (int64_t beans_due = jvm_now() + BEANS_DELAY; jvm_now() < beans_due;) {
+    for (int64_t beans_due = jvm_now() + BEANS_DELAY; jvm_now() < beans_due && !jvm_exiting();) {
         telemetry_sample(jni);
         sleep_until(jvm_now(), beans_due - jvm_now());
     }
-    find_beans(jni);
-    for (;;) {
+    if (!jvm_exiting())
+        find_beans(jni);
+    while (!jvm_exiting()) {
         int64_t start = jvm_now();
         telemetry_sample(jni);
         sleep_until(start, INT64_MAX);
     }
+    jvm_leave();
+}
+
+void telemetry_wake(void)
+{
+    bell_ring(&bell);
 }
 
 bool telemetry_start(struct error *error)

@@ -6,6 +6,8 @@
 #include "jvm/jvm.h"
 
 bool telemetry_start(struct error *error);
+/* So that it sees that the JVM is exiting. */
+void telemetry_wake(void);
 void telemetry_set_period(int64_t period);
 /* On a Java thread: takes a point of each series now, unless one is being taken. */
 void telemetry_sample(JNIEnv *jni);

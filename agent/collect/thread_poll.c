@@ -144,10 +144,9 @@ static void run(void *argument)
     bool was_recording = false;
     JNIEnv *jni = NULL;
     /* Joining the JVM needs a little of its heap. */
-    while (!(jni = jvm_enter()))
+    while (!jvm_exiting() && !(jni = jvm_enter()))
         bell_wait(&bell, atomic_load(&bell.rung), SECOND);
-    for (;;) {
-        unsigned rung = atomic_load(&bell.rung);
+    for (unsigned rung = 0; rung = atomic_load(&bell.rung), !jvm_exiting();) {
         int64_t period = atomic_load(&wanted_period);
         struct round round = { .jni = jni, .time = jvm_now(), .record = period != 0 };
         round.account = round.time >= series_due;
@@ -169,6 +168,13 @@ static void run(void *argument)
         int64_t due = MIN(series_due, deadlock_due);
         bell_wait(&bell, rung, (period ? MIN(due, round.time + period) : due) - jvm_now());
     }
+    if (jni)
+        jvm_leave();
+}
+
+void thread_poll_wake(void)
+{
+    bell_ring(&bell);
 }
 
 bool thread_poll_start(struct error *error)

@@ -13,6 +13,8 @@ struct poll_settings {
 };
 
 bool thread_poll_start(struct error *error);
+/* So that it sees that the JVM is exiting. */
+void thread_poll_wake(void);
 void thread_poll_configure(struct poll_settings settings);
 /* The period in effect: longer than the one asked for where polling would take over a twentieth of a core. */
 int64_t thread_poll_period(void);

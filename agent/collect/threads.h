@@ -9,9 +9,6 @@
 
 enum { MAX_THREADS = 65536, THREAD_NAME_BYTES = 160 };
 
-/* A thread that neither runs Java code nor belongs to the JVM. */
-#define MARKER_NATIVE_THREAD "[native thread]"
-
 struct tracked_thread {
     /* What the signal handler reads comes first, to share a cache line. */
     _Atomic uint64_t id; /* 0 for a free place */
@@ -69,9 +66,12 @@ void threads_unlock(void);
 /* The places in use lie in [first, last). */
 struct tracked_thread *threads_first(void);
 struct tracked_thread *threads_last(void);
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare */
 #define FOR_EACH_LIVE_THREAD(thread)                                                                         \
     for (struct tracked_thread *thread = threads_first(), *last_ = threads_last(); thread < last_; thread++) \
         if (atomic_load(&thread->id) && !atomic_load(&thread->ended))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The live thread with this kernel id, or NULL. */
 struct tracked_thread *threads_find(pid_t os_id);

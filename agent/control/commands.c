@@ -9,7 +9,6 @@
 #include "control/status.h"
 #include "jvm/jvm.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 static const struct parameter sampling_parameters[] = {
@@ -50,8 +49,6 @@ static const struct command commands[] = {
     { "estimateHeapDump", estimate_heap_dump, NULL, IN_JVM,
       "the size and the pause to expect of a heap dump" },
 };
-
-static atomic_bool closed;
 
 const struct command *command_find(const char *name, struct error *error)
 {
@@ -97,7 +94,7 @@ static bool check_parameters(const struct command *command, json_object *paramet
 
 static enum http_status run_in_jvm(const struct command *command, struct call *call)
 {
-    if (atomic_load(&closed))
+    if (jvm_exiting())
         return call_fail(call, HTTP_UNAVAILABLE, "the JVM is exiting");
     bool was_inside = (*jvm.vm)->GetEnv(jvm.vm, (void **)&call->jni, JNI_VERSION_1_6) == JNI_OK;
     if (!was_inside && !(call->jni = jvm_enter()))
@@ -124,9 +121,4 @@ enum http_status command_run(const struct command *command, enum dialect dialect
     }
     *reply = call.reply;
     return status;
-}
-
-void commands_close(void)
-{
-    atomic_store(&closed, true);
 }

@@ -41,5 +41,3 @@ const struct command *command_find(const char *name, struct error *error);
 /* Any thread. `parameters` may be NULL. *reply is the caller's: the answer, or {"error": ...}. */
 enum http_status command_run(const struct command *command, enum dialect dialect, json_object *parameters,
                              json_object **reply);
-/* The JVM is exiting: from now on, commands that need it are refused. */
-void commands_close(void);

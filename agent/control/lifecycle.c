@@ -199,7 +199,9 @@ static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni)
     (void)ti;
     if (atomic_exchange(&phase, PHASE_ENDED) != PHASE_RECORDING)
         return;
-    commands_close();
+    jvm_begin_exit();
+    thread_poll_wake();
+    telemetry_wake();
     telemetry_sample(jni);
     profiling_shut_down();
     recorder_flush(2 * SECOND);
@@ -214,6 +216,7 @@ static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni)
     pthread_mutex_lock(&serving);
     server_stop();
     pthread_mutex_unlock(&serving);
+    jvm_await_leaving(100 * MILLISECOND);
 }
 
 static bool connect_once(JavaVM *vm, bool attached)

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,8 @@ struct jvm jvm;
 
 static pthread_key_t ours;
 static jthreadGroup system_group;
+static atomic_bool exiting;
+static atomic_int inside;
 
 /* The JVM's age: by its own counter, or where performance data is off, the age of its process. */
 static int64_t uptime(void)
@@ -90,7 +93,11 @@ JNIEnv *jvm_enter(void)
     pthread_getname_np(pthread_self(), name, sizeof name);
     JavaVMAttachArgs arguments = { JNI_VERSION_1_6, name, __atomic_load_n(&system_group, __ATOMIC_ACQUIRE) };
     JNIEnv *jni = NULL;
-    return (*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, (void **)&jni, &arguments) == JNI_OK ? jni : NULL;
+    atomic_fetch_add(&inside, 1);
+    if (!jvm_exiting() && (*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, (void **)&jni, &arguments) == JNI_OK)
+        return jni;
+    atomic_fetch_sub(&inside, 1);
+    return NULL;
 }
 
 void jvm_find_system_group(JNIEnv *jni)
@@ -105,6 +112,24 @@ void jvm_find_system_group(JNIEnv *jni)
 void jvm_leave(void)
 {
     (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    atomic_fetch_sub(&inside, 1);
+}
+
+void jvm_begin_exit(void)
+{
+    atomic_store(&exiting, true);
+}
+
+bool jvm_exiting(void)
+{
+    return atomic_load(&exiting);
+}
+
+void jvm_await_leaving(int64_t patience)
+{
+    for (int64_t deadline = clock_monotonic() + patience;
+         atomic_load(&inside) && clock_monotonic() < deadline;)
+        usleep(50);
 }
 
 bool jvm_threw(JNIEnv *jni)

@@ -39,6 +39,11 @@ void jvm_property(const char *name, char *value, size_t size);
 /* Makes the calling thread a daemon of the JVM's system group, under its native name. NULL if that fails. */
 JNIEnv *jvm_enter(void);
 void jvm_leave(void);
+/* HotSpot's exit waits 300 ms for any of its threads that is in native code, so ours must leave first. After
+ * jvm_begin_exit none may enter, and those inside should look at jvm_exiting and leave. */
+void jvm_begin_exit(void);
+bool jvm_exiting(void);
+void jvm_await_leaving(int64_t patience);
 /* Whether the calling thread came in by jvm_enter. */
 bool jvm_thread_is_ours(void);
 /* Once, in the live phase: in the main group, our threads would show in Thread.activeCount(). */

@@ -169,7 +169,7 @@ static uint32_t native_frame(uintptr_t pc)
 {
     struct native_library *library = native_library_of(pc);
     if (!library)
-        return marker_frame("[unknown native code]");
+        return marker_frame(MARKER_UNKNOWN_NATIVE);
     uint32_t symbol = 0;
     uintptr_t start = native_symbol_find(library, pc, &symbol);
     uintptr_t key = start ? start : library->header;

@@ -44,9 +44,9 @@ bool lens_serves(const struct lens *lens, const struct query *query)
 /* Most markers stand for Java frames, and so take the weight of native code above them. */
 static unsigned rank_of_marker(const char *name, enum frame_mode mode)
 {
-    if (!strcmp(name, "[unknown native code]"))
+    if (!strcmp(name, MARKER_UNKNOWN_NATIVE))
         return RANK_NATIVE;
-    if (!strcmp(name, "[native thread]"))
+    if (!strcmp(name, MARKER_NATIVE_THREAD))
         return RANK_NATIVE | MARK_MISSING;
     return (mode == FRAMES_APPLICATION ? RANK_PLUMBING : RANK_JDK) | MARK_MISSING;
 }

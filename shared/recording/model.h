@@ -26,12 +26,14 @@ enum method_kind {
 #define MARKER_JIT "[JIT]"
 #define MARKER_VM "[VM]"
 #define MARKER_AGENT "[jspike]"
+#define MARKER_NATIVE_THREAD "[native thread]" /* neither runs Java code nor belongs to the JVM */
 /* Markers for what is missing, so that totals add up. */
-#define MARKER_TRUNCATED "[truncated]"    /* root: deeper than the limit */
-#define MARKER_UNWALKABLE "[unwalkable]"  /* root: the callers could not be found */
-#define MARKER_LOST "[lost]"              /* alone: a ring was full */
-#define MARKER_UNSAMPLED "[not sampled]"  /* alone: CPU time that no sample fell on */
-#define MARKER_UNLOADED "[unloaded code]" /* anywhere: gone before it could be named */
+#define MARKER_TRUNCATED "[truncated]"                /* root: deeper than the limit */
+#define MARKER_UNWALKABLE "[unwalkable]"              /* root: the callers could not be found */
+#define MARKER_LOST "[lost]"                          /* alone: a ring was full */
+#define MARKER_UNSAMPLED "[not sampled]"              /* alone: CPU time that no sample fell on */
+#define MARKER_UNKNOWN_NATIVE "[unknown native code]" /* innermost: in no library */
+#define MARKER_UNLOADED "[unloaded code]"             /* anywhere: gone before it could be named */
 
 /* Overloads are one method; their lines tell them apart. */
 struct method {
