@@ -1,4 +1,5 @@
-/* The one command table. HTTPS and start-up options only parse, and then run a row of it. */
+/* The one command table. HTTPS, start-up options, triggers and the Java API only parse, and then run a row
+ * of it. docs/api.md and docs/openapi.json are made from the rows. */
 #pragma once
 
 #include "base/json.h"
@@ -18,19 +19,21 @@ struct call {
     struct error error; /* the cause, when the status is not HTTP_OK */
 };
 
+/* A field of a request or of a reply. Lists of them end with a NULL name. */
 struct parameter {
     const char *name; /* "*" stands for any name */
     json_type type;
-    const char *help;
+    const char *help; /* with its unit and its default */
 };
 
 struct command {
     const char *name;
     enum http_status (*run)(struct call *call);
-    const struct parameter *parameters; /* ends with a NULL name; NULL if it takes none */
+    const struct parameter *parameters; /* NULL if it takes none */
     bool slow;      /* may wait for the JVM or a disk: never run it on the server's thread */
     bool needs_jvm; /* runs as a Java thread, which takes a little of the Java heap */
     const char *help;
+    const struct parameter *reply; /* NULL for an empty object */
 };
 
 /* Sets the message and yields the status. */
