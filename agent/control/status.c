@@ -9,6 +9,7 @@
 #include "collect/telemetry.h"
 #include "control/options.h"
 #include "control/profiling.h"
+#include "instrument/hooks.h"
 #include "server/server.h"
 
 #include <pthread.h>
@@ -38,6 +39,7 @@ static void describe(json_object *status)
     json_put_text(status, "agentVersion", "jspike " JSPIKE_VERSION);
     json_put_int(status, "port", server_port());
     profiling_describe(status);
+    hooks_describe(status);
     for (size_t i = 0; i < COUNT_OF(absent_modes); i++)
         json_put_bool(status, absent_modes[i], false);
     json_put_bool(status, "deadlockDetected", deadlocks_detected());

@@ -35,10 +35,18 @@ struct hook {
     struct hook_call enter;
     struct hook_call returned;
     struct hook_call threw;
-    struct hook_call caught; /* at the start of each of the method's own handlers, `finally` included */
+    struct hook_call caught; /* at the start of the method's own catch blocks */
     /* For a range of lines, in place of `enter`: both take the carried value, which is 0 at first, and return
      * its next one. They run wherever control may have crossed into or out of the range, and so at times when
      * it has not. */
     struct hook_call enter_lines;
     struct hook_call leave_lines;
+};
+
+/* What a method gets. */
+struct hook_choice {
+    const struct hook *hook;
+    int32_t site;
+    uint16_t first_line; /* for a hook with enter_lines */
+    uint16_t last_line;
 };

@@ -28,13 +28,7 @@ struct hooked_method {
     const char *name;
     const char *descriptor;
     bool has_handlers;
-};
-
-/* What a method gets. */
-struct hook_choice {
-    const struct hook *hook;
-    int32_t site;
-    uint16_t first_line; /* for a hook with enter_lines */
+    uint16_t first_line; /* the lowest and the highest; 0 if the class has no line numbers */
     uint16_t last_line;
 };
 
@@ -59,6 +53,9 @@ struct hook_set {
  * keeps the code that it began with. */
 bool hooks_install(JNIEnv *jni, const struct hook_set *set, struct error *error);
 void hooks_remove(JNIEnv *jni, const struct hook_set *set);
+/* Retransforms these classes with the hooks that they have, which makes the JIT drop its code for them. Does
+ * nothing while no set is installed. */
+void hooks_refresh(JNIEnv *jni, const jclass *classes, size_t count);
 /* Removes every set, and gives the capability back. */
 void hooks_remove_all(JNIEnv *jni);
 
