@@ -71,18 +71,15 @@ static struct tree_node *tree_heaviest(struct tree_node *root, const struct prof
     return node->label ? node : NULL;
 }
 
-static void add_rows(struct outline *outline, struct tree_node *node, int indent)
+static void add_rows(struct outline *outline, struct tree_node *node)
 {
     bool open = !node->label || (node->has_children && map_get(&outline->open, node->path));
-    if (node->label && !array_push(&outline->rows, (struct outline_row){ node, indent, open }))
+    if (node->label && !array_push(&outline->rows, (struct outline_row){ node, open }))
         return;
     size_t count = 0;
     struct tree_node *children = open ? tree_children(node, &count) : NULL;
-    size_t siblings = 1;
-    if (node->parent)
-        tree_children(node->parent, &siblings);
     for (size_t i = 0; i < count; i++)
-        add_rows(outline, &children[i], indent + (node->label && (count > 1 || siblings > 1)));
+        add_rows(outline, &children[i]);
 }
 
 uint64_t outline_key(void *outline, size_t row)
@@ -94,7 +91,7 @@ static void list_rows(struct outline *outline)
 {
     outline->rows.count = 0;
     if (outline->root)
-        add_rows(outline, outline->root, 0);
+        add_rows(outline, outline->root);
     table_refill(&outline->table, &(struct table_model){ .key = outline_key, .sticky = true }, outline,
                  outline->rows.count);
 }
@@ -188,11 +185,24 @@ bool outline_act(struct outline *outline, struct command command)
     return true;
 }
 
-void outline_draw_branch(const struct outline_row *row, struct pen *pen)
+/* Only the depths on show need room. Where even those would crowd out the names, the ones around the cursor
+ * get it, and an ellipsis stands for the rest. */
+void outline_draw_branch(const struct outline *outline, size_t row, struct pen *pen)
 {
-    /* However deep the tree, half of the room stays for the name. */
-    int levels = MIN(row->indent, pen_room(pen) / 4);
-    for (int i = 0; i < levels; i++)
-        pen_text(pen, STYLE_BORDER, i == 0 && levels < row->indent ? "… " : "│ ");
-    pen_text(pen, STYLE_DIM, row->open ? "▾ " : row->node->has_children ? "▸ " : "· ");
+    const struct outline_row *rows = outline->rows.items;
+    const struct table *table = &outline->table;
+    int depth = rows[row].node->depth, least = depth, most = depth, room = pen_room(pen) / 3;
+    for (size_t i = table->top; i < MIN(table->top + table->page, outline->rows.count); i++) {
+        least = MIN(least, (int)rows[i].node->depth);
+        most = MAX(most, (int)rows[i].node->depth);
+    }
+    int step = (most - least) * 2 <= room ? 2 : 1;
+    if (most - least > room)
+        least = MAX(least, MIN((int)rows[table->cursor].node->depth - room / 2, most - room));
+    int indent = (depth - least) * step;
+    pen->x += MAX(MIN(indent, room), 0);
+    if (indent < 0 || indent > room)
+        pen_text(pen, STYLE_DIM, "… ");
+    else
+        pen_text(pen, STYLE_DIM, rows[row].open ? "▾ " : rows[row].node->has_children ? "▸ " : "· ");
 }

@@ -6,7 +6,7 @@
 
 struct outline_row {
     struct tree_node *node;
-    int indent; /* less than the depth: a chain of only children stays in one column */
+
     bool open;
 };
 
@@ -32,7 +32,7 @@ void outline_show(struct outline *outline, struct tree_node *node);
 void outline_show_label(struct outline *outline, const struct profile *profile, const struct label *label);
 bool outline_act(struct outline *outline, struct command command);
 /* Writes the row's indentation and its marker. */
-void outline_draw_branch(const struct outline_row *row, struct pen *pen);
+void outline_draw_branch(const struct outline *outline, size_t row, struct pen *pen);
 
 /* Walking a tree. */
 /* The end of the chain of heaviest children. */

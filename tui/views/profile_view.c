@@ -260,8 +260,7 @@ enum { SHARE, BAR, TOTAL, SELF, SAMPLES, NAME, TREE_COLUMNS };
 static void draw_cell(void *context, size_t index, int column, struct pen *pen)
 {
     const struct outline_source *view = context;
-    const struct outline_row *row = &view->outline->rows.items[index];
-    const struct tree_node *node = row->node;
+    const struct tree_node *node = view->outline->rows.items[index].node;
     if (column == SHARE && view->profile->compared) {
         draw_change(pen, view->profile, node->total);
     } else if (column == SHARE) {
@@ -274,7 +273,7 @@ static void draw_cell(void *context, size_t index, int column, struct pen *pen)
     } else if (column == SAMPLES) {
         pen_right(pen, STYLE_DIM, "%s", format_count(node->total.samples).text);
     } else {
-        outline_draw_branch(row, pen);
+        outline_draw_branch(view->outline, index, pen);
         draw_label(pen, node->label);
     }
 }
