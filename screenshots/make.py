@@ -1,4 +1,4 @@
-"""Remakes the pictures: runs the demo in tmux, presses keys, and draws what tmux holds. See docs/screen.md."""
+"""Remakes the pictures: runs the demo in tmux, presses keys, and draws what tmux holds."""
 
 import argparse
 import re

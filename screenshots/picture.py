@@ -29,7 +29,7 @@ def palette(index):
         return BASIC[index % 8]
     if index >= 232:
         return (8 + 10 * (index - 232),) * 3
-    return tuple(level and 55 + 40 * level for level in ((index - 16) // 36, (index - 16) // 6 % 6, (index - 16) % 6))
+    return tuple(level and 55 + 40 * level for level in ((index - 16) // step % 6 for step in (36, 6, 1)))
 
 
 def apply_codes(ink, text):
@@ -93,7 +93,8 @@ def draw_glyph(pen, x, y, character, colour, font):
 
 def picture(capture, size, theme="dark"):
     foreground, background = THEMES[theme]
-    image = Image.new("RGB", (size[0] * CELL_WIDTH + 2 * MARGIN, size[1] * CELL_HEIGHT + 2 * MARGIN), background)
+    pixels = (size[0] * CELL_WIDTH + 2 * MARGIN, size[1] * CELL_HEIGHT + 2 * MARGIN)
+    image = Image.new("RGB", pixels, background)
     pen = ImageDraw.Draw(image)
     fonts = {bold: ImageFont.truetype(name, FONT_SIZE) for bold, name in FONTS.items()}
     for column, row, width, character, ink in cells(capture):

@@ -18,7 +18,8 @@ WARM_UP_SECONDS, IDLE_SECONDS = 4, 10
 
 
 def cpu_seconds(pid):
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
 
 
 def bytes_within(master, seconds):
@@ -43,8 +44,9 @@ def idle_rows(bench):
             before = cpu_seconds(client.pid)
             sent = bytes_within(master, IDLE_SECONDS)
             used = cpu_seconds(client.pid) - before
-            yield Row(f"{tab} left open, 2,000 threads: CPU", "%", [used / IDLE_SECONDS * 100], target=1)
-            yield Row(f"{tab} left open, 2,000 threads: output", "KB/s", [sent / IDLE_SECONDS / 1024], target=5)
+            name = f"{tab} left open, 2,000 threads"
+            yield Row(f"{name}: CPU", "%", [used / IDLE_SECONDS * 100], target=1)
+            yield Row(f"{name}: output", "KB/s", [sent / IDLE_SECONDS / 1024], target=5)
     finally:
         client.kill()
         jvm.kill()

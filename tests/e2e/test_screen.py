@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 
 from harness import JSPIKE, wait_until
+from harness.wire import Relay
 
 RANGE = re.compile(r"(\d\d:\d\d:\d\d\.\d) to (\d\d:\d\d:\d\d\.\d)")
 
@@ -106,6 +107,20 @@ def test_a_dead_jvm_leaves_its_data_to_save_and_reopen(watch, default_jdk, sandb
     (snapshot,) = sandbox.folder.glob("*.snapshot")
     reopened = terminal(JSPIKE, snapshot)
     reopened.wait_for(lambda text: "◆ snapshot" in text and "Incidents.spike" in top_hot_spot(text))
+
+
+def test_a_broken_link_keeps_the_data_and_fills_the_gap(java, terminal, default_jdk):
+    jvm = java(default_jdk, "Incidents", agent="")
+    jvm.expect("ready")
+    with Relay(jvm.agent.port) as relay:
+        screen = terminal(JSPIKE, relay.address, "--fingerprint", jvm.agent.fingerprint,
+                          env={"JSPIKE_TOKEN": jvm.agent.token})
+        screen.wait_for(re.compile(r"Heap \d"))
+        relay.cut()
+        assert re.search(r"Heap \d", screen.wait_for("Reconnecting"))
+        jvm.ask("spike")
+        relay.target = jvm.agent.port
+        screen.wait_for(lambda text: "● live" in text and "Incidents.spike" in text)
 
 
 def test_the_menus_command_the_agent(watch, default_jdk, sandbox):

@@ -55,7 +55,7 @@ def modes_of(screen):
     return subprocess.check_output(["stty", "-g", "-F", screen.show("pane_tty")])
 
 
-@pytest.mark.parametrize("term", ["xterm-256color", "tmux-256color", "screen", "vt100", "never-heard-of-it", ""])
+@pytest.mark.parametrize("term", ["xterm-256color", "tmux-256color", "screen", "vt100", "unheard-of", ""])
 def test_any_term_works(terminal, snapshot, term):
     screen = terminal(JSPIKE, snapshot, env={"TERM": term}, size=(80, 24))
     lines = exercise(screen).splitlines()
@@ -149,7 +149,8 @@ def test_over_ssh(sandbox, terminal, snapshot):
 
     screen = terminal("ssh", "-t", "-F", "none", "-p", port, "-i", keys / "user", "-oIdentitiesOnly=yes",
                       "-oIdentityAgent=none", "-oBatchMode=yes", f"-oUserKnownHostsFile={keys}/known",
-                      f"{getpass.getuser()}@127.0.0.1", shlex.join(["LANG=C.UTF-8", str(JSPIKE), str(snapshot)]))
+                      f"{getpass.getuser()}@127.0.0.1",
+                      shlex.join(["LANG=C.UTF-8", str(JSPIKE), str(snapshot)]))
     assert "⣿" in exercise(screen)
     screen.resize(90, 30)
     screen.wait_for(re.compile(r"^╭ Threads.{80}╮$", re.MULTILINE))

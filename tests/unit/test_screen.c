@@ -271,6 +271,16 @@ static void threads_are_pooled_flagged_and_opened(void **state)
     LACKS("shop.Ledger.book:11");
 }
 
+static void a_thread_leads_to_its_profile(void **state)
+{
+    (void)state;
+    type("3/report\rf");
+    SHOWS("thread report-1", "Reports.nightly");
+    LACKS("Ledger");
+    type("x3\033[Z\033[Z/Compiler\rf");
+    assert_top_hot_spot("[JIT]");
+}
+
 static void equal_stacks_are_listed_once(void **state)
 {
     (void)state;
@@ -520,6 +530,7 @@ int main(void)
         TEST(two_ranges_show_their_difference),
         TEST(two_snapshots_show_their_difference),
         TEST(threads_are_pooled_flagged_and_opened),
+        TEST(a_thread_leads_to_its_profile),
         TEST(equal_stacks_are_listed_once),
         TEST(odd_names_stay_text_and_keep_the_columns),
         TEST(memory_has_charts_threads_pools_and_pauses),

@@ -53,6 +53,7 @@ static unsigned cell_style(const struct chart *chart, const struct chart_column 
             base = top;
         }
     }
+    filled[0] *= chart->base_matters ? 8 : 1;
     int most = 0;
     for (int layer = 1; layer < CHART_LAYERS; layer++)
         most = filled[layer] > filled[most] ? layer : most;

@@ -16,7 +16,8 @@ struct chart {
     const struct chart_column *columns; /* CHART_DOTS_PER_CELL for each cell of the plot's width */
     unsigned styles[CHART_LAYERS];
     const char *unit;
-    int64_t top; /* from chart_top() */
+    int64_t top;       /* from chart_top() */
+    bool base_matters; /* the first layer colours a cell even if it fills little of it */
 };
 
 /* The least round figure of that unit that is no less than the peak. */

@@ -81,8 +81,10 @@ static void lay_out(struct flame *flame, struct tree_node *node, double x, doubl
             narrow += children[i].total.weight * scale;
     if (wide.count)
         qsort(wide.items, wide.count, sizeof *wide.items, by_name);
-    for (size_t i = 0; i < wide.count; x += wide.items[i++]->total.weight * scale)
+    for (size_t i = 0; i < wide.count; i++) {
         lay_out(flame, wide.items[i], x, scale);
+        x += wide.items[i]->total.weight * scale;
+    }
     array_release(&wide);
     left = (int)lround(x);
     if (lround(x + narrow) > left)
@@ -117,7 +119,8 @@ static void draw_box(struct canvas *canvas, struct rect rect, const struct tree_
     rect.width -= rect.width > 2;
     canvas_fill(canvas, rect, ' ', style);
     const char *name = node->label ? node->label->brief : "all", *method = strrchr(name, '.');
-    if (text_width(name) > rect.width && method && method[1])
+    bool java = node->label && node->label->kind <= LABEL_JDK;
+    if (text_width(name) > rect.width && java && method)
         name = method + 1;
     struct pen pen = pen_in(canvas, rect, 0);
     pen.x += text_width(name) + 2 <= rect.width;

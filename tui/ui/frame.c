@@ -230,10 +230,14 @@ static void draw_footer(struct screen *screen, struct pen pen)
     if (timeline->frozen)
         pen_hints(&pen, (struct hint[]){ { ACTION_FREEZE, "resume" }, { 0 } });
     pen_hints(&pen, (struct hint[]){ first, { ACTION_PREVIOUS_SPIKE, "spikes" }, { 0 } });
-    pen_hints(&pen, screen_pane(screen)->hints);
+    /* A narrow Overview tells of the whole program, and the other tabs of themselves. */
+    if (screen->tab != TAB_OVERVIEW)
+        pen_hints(&pen, screen_pane(screen)->hints);
     pen_hints(&pen, (struct hint[]){ { ACTION_SAVE, "save" }, { 0 } });
     if (screen->link)
         pen_hints(&pen, (struct hint[]){ { ACTION_RECORD, "record" }, { ACTION_PROBES, "probes" }, { 0 } });
+    if (screen->tab == TAB_OVERVIEW)
+        pen_hints(&pen, screen_pane(screen)->hints);
     pen_hints(&pen, (struct hint[]){ { ACTION_ZOOM_IN, "zoom" },
                                      { ACTION_SEARCH, "search" },
                                      { ACTION_BASELINE, "baseline" },

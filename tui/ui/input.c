@@ -99,7 +99,7 @@ size_t input_decode(const uint8_t *bytes, size_t length, bool final, struct inpu
         input->key = bytes[0] == '\n' ? INPUT_ENTER : bytes[0] == '\b' ? INPUT_BACKSPACE : bytes[0];
         return 1;
     }
-    if (length == 1 ? final : !memchr("[O]", bytes[1], 3)) {
+    if (length == 1 ? final : bytes[1] != '[' && bytes[1] != 'O' && bytes[1] != ']') {
         input->key = INPUT_ESCAPE;
         return 1;
     }

@@ -169,12 +169,11 @@ bool outline_act(struct outline *outline, struct command command)
     if (!node)
         return false;
     bool open = outline->rows.items[outline->table.cursor].open;
-    if (table_opens(&outline->table, command))
+    if (table_opens(&outline->table, command) || command.action == (open ? ACTION_LEFT : ACTION_RIGHT))
         set_open(outline, node, !open);
-    else if (command.action == ACTION_RIGHT && open)
+    else if (command.action == ACTION_RIGHT)
         table_move(&outline->table, (struct command){ ACTION_DOWN });
-    else if (command.action == ACTION_RIGHT || (command.action == ACTION_LEFT && open))
-        set_open(outline, node, !open);
+
     else if (command.action == ACTION_LEFT)
         outline_show(outline, node->parent && node->parent->label ? node->parent : node);
     else if (command.action == ACTION_HOT_PATH)

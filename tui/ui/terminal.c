@@ -289,7 +289,7 @@ static void suspend(struct terminal *terminal)
     endwin();
     struct sigaction ours, standard = { .sa_handler = SIG_DFL };
     sigaction(SIGTSTP, &standard, &ours);
-    raise(SIGTSTP); /* us alone: a JVM that we started goes on running */
+    kill(0, SIGTSTP); /* the whole job, or a shell that waits for a wrapper would not take over */
     sigaction(SIGTSTP, &ours, NULL);
     reset_prog_mode();
     repaint(terminal);

@@ -123,12 +123,13 @@ static void draw_plot(struct screen *screen, const struct chart_spec *spec, stru
     struct bucket *buckets = calloc(grid.columns + 1, sizeof *buckets);
     struct chart_column *columns = calloc(grid.columns + 1, sizeof *columns);
     double peak = buckets && columns ? fill_columns(screen->recording, spec, grid, buckets, columns) : -1;
-    if (peak >= 0) {
+    if (columns && peak >= 0) {
         struct chart chart = { columns, { spec->style }, series_find(screen->recording, spec->series).unit };
         for (int layer = 0; layer < CHART_LAYERS && spec->layers[layer].series; layer++)
             chart.styles[layer] = spec->layers[layer].style;
         for (size_t i = 0; i < grid.columns; i++)
             columns[i].known &= grid_column(grid, i).from <= screen->timeline.now;
+        chart.base_matters = chart.styles[0] == STYLE_BLOCKED;
         chart.top = chart_top(MAX(peak, spec->least_top), chart.unit);
         chart_plot(canvas, plot, &chart);
         if (scale)

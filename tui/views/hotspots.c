@@ -194,5 +194,5 @@ const struct pane hotspots_pane = {
     draw,
     act,
     release,
-    (const struct hint[]){ { ACTION_ENTER, "call tree" }, { ACTION_UNFOLD, "unfold" }, { 0 } },
+    (const struct hint[]){ { ACTION_ENTER, "tree" }, { ACTION_UNFOLD, "unfold" }, { 0 } },
 };

@@ -166,7 +166,7 @@ enum pick app_pick(const char *notice, struct jvm *jvm, struct error *error)
         terminal_end_frame(terminal);
     } while (terminal_wait(terminal, -1, next_scan - clock_monotonic()) &&
              !take_input(&picker, terminal, &pick));
-    if (pick == PICK_JVM)
+    if (pick == PICK_JVM && picker.rows.count)
         *jvm = *picker.rows.items[picker.table.cursor];
     array_release(&picker.rows);
     array_release(&picker.jvms);

@@ -150,6 +150,8 @@ static void fill_thread(struct screen *screen, struct dialog *dialog)
     if (state != STATE_GONE)
         page_add(page, state_looks[state].style | STYLE_BOLD, "%s %s", state_looks[state].symbol,
                  state_looks[state].name);
+    else if (thread->role > ROLE_VIRTUAL)
+        page_add(page, STYLE_DIM, "no Java stack; f on its row shows its CPU");
     else if (thread->end && moment >= thread->end)
         page_add(page, STYLE_DIM, "it had ended, at %s", time_on_clock(recording, thread->end, 1).text);
     else

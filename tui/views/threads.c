@@ -282,11 +282,14 @@ static void draw(void *state, struct screen *screen, struct pen *title, struct r
             "Threads are read once a second. Widen the range, or clear the search and the filters.");
 }
 
-static void focus(struct screen *screen, const struct line *line)
+static void focus(const struct threads *view, struct screen *screen, const struct line *line)
 {
     screen->filters.thread = line->row ? line->row->thread : 0;
     snprintf(screen->filters.pool, sizeof screen->filters.pool, "%s", line->row ? "" : line->pool->name);
-    screen_show(screen, TAB_THREADS, &hotspots_pane);
+    /* Only platform Java threads have wall time. */
+    const struct thread_row *row = line->row ? line->row : &view->source.rows.items[line->pool->first_row];
+    bool watched = thread_of(view, row)->role == ROLE_JAVA;
+    screen_show(screen, watched ? TAB_THREADS : TAB_CPU, &hotspots_pane);
 }
 
 static bool act(void *state, struct screen *screen, struct command command)
@@ -305,7 +308,7 @@ static bool act(void *state, struct screen *screen, struct command command)
             map_put(&view->toggled, pool_key(line->pool), 1);
         screen->pane_stale = true;
     } else if (command.action == ACTION_FOCUS) {
-        focus(screen, line);
+        focus(view, screen, line);
     } else if (table_sort(&view->table, &model, command)) {
         screen->pane_stale = true;
     } else if (!table_move(&view->table, command)) {
