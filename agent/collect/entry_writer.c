@@ -56,29 +56,36 @@ static uint32_t entry_stack(const struct entry *entry, const struct entry_parts 
     return entry->depth || root ? stack_namer_name(&stack) : 0;
 }
 
-static void write_sample(const struct entry *entry, const struct entry_parts *parts,
-                         struct tracked_thread *thread)
+static struct tracked_thread *thread_of(const struct entry *entry)
 {
+    return entry->thread_id && atomic_load(&entry->thread->id) == entry->thread_id ? entry->thread : NULL;
+}
+
+uint32_t entry_write_sample(const struct entry *entry, const struct entry_parts *parts)
+{
+    struct tracked_thread *thread = thread_of(entry);
     const char *root = entry->root;
     if (thread && root && strcmp(root, MARKER_NATIVE_THREAD) == 0) {
         vm_threads_classify(thread, parts->frames, entry->depth);
         root = thread->root;
     }
     uint32_t carrier = thread ? thread_index(thread) : 0;
-    struct sample sample = { .time = entry->time, .weight = (uint64_t)entry->weight, .count = 1 };
+    struct sample sample = { .time = entry->time, .weight = (uint64_t)entry->weight };
+    sample.count = (uint32_t)MIN(MAX(entry->value, 1), UINT32_MAX);
     sample.stack = entry_stack(entry, parts, root);
     sample.thread =
         parts->virtual_thread ? virtual_thread_index(parts->virtual_thread, entry->time) : carrier;
     sample.subject = writer_string(writer, parts->subject);
     writer_sample(writer, entry->channel, &sample);
     if (!thread || entry->channel != &cpu_kind)
-        return;
+        return sample.stack;
     thread->record.segment = segment;
     thread->record.stack = sample.stack;
     thread->record.stack_time = entry->time;
     if (thread->record.wants_stack)
         writer_state(writer, carrier, STATE_RUNNING, sample.stack);
     thread->record.wants_stack = false;
+    return sample.stack;
 }
 
 static void write_event(const struct entry *entry, const struct entry_parts *parts,
@@ -104,10 +111,9 @@ static void write_busy(const struct entry *entry, struct tracked_thread *thread)
 
 void entry_write(const struct entry *entry, const struct entry_parts *parts)
 {
-    struct tracked_thread *thread =
-        entry->thread_id && atomic_load(&entry->thread->id) == entry->thread_id ? entry->thread : NULL;
+    struct tracked_thread *thread = thread_of(entry);
     if (entry->type == ENTRY_SAMPLE) {
-        write_sample(entry, parts, thread);
+        entry_write_sample(entry, parts);
     } else if (entry->type == ENTRY_EVENT) {
         write_event(entry, parts, thread);
     } else if (entry->type == ENTRY_POLL) {

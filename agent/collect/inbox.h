@@ -31,7 +31,7 @@ struct entry {
     const char *root; /* a marker to put below the stack */
     int64_t time;
     int64_t weight; /* or an event's duration */
-    int64_t value;
+    int64_t value;  /* or a sample's count, where 0 stands for 1 */
 };
 
 /* All optional. */

@@ -21,12 +21,32 @@ static atomic_uint flushes_asked;
 static atomic_uint flushes_done;
 static struct bell flushed;
 static atomic_size_t namer_bytes;
+static struct recorder_source *_Atomic sources;
+static _Atomic int64_t whole_duration;
+static atomic_size_t whole_bytes;
+static _Atomic int64_t reserved_bytes;
 
 void recorder_set_limits(struct history_limits limits)
 {
+    atomic_store(&whole_duration, limits.duration);
+    atomic_store(&whole_bytes, limits.bytes);
     /* An eighth is for the inbox, the table of threads, the namer's tables and libraries' symbols. */
     limits.bytes -= limits.bytes / 8;
+    limits.bytes -= MIN((size_t)atomic_load(&reserved_bytes), limits.bytes / 2);
     history_set_limits(history, limits);
+}
+
+void recorder_reserve(int64_t bytes)
+{
+    atomic_fetch_add(&reserved_bytes, bytes);
+    recorder_set_limits((struct history_limits){ atomic_load(&whole_duration), atomic_load(&whole_bytes) });
+}
+
+void recorder_add_source(struct recorder_source *source)
+{
+    source->next = atomic_load(&sources);
+    while (!atomic_compare_exchange_weak(&sources, &source->next, source))
+        ;
 }
 
 bool recorder_init(struct history_limits limits, struct error *error)
@@ -140,6 +160,9 @@ bool recorder_start(void (*each_second)(void), struct error *error)
 
 void recorder_flush(int64_t patience)
 {
+    for (const struct recorder_source *source = atomic_load(&sources); source; source = source->next)
+        if (source->flush)
+            source->flush(patience);
     unsigned wanted = atomic_fetch_add(&flushes_asked, 1) + 1;
     bell_ring(&inbox_bell);
     for (int64_t deadline = clock_monotonic() + patience; clock_monotonic() < deadline;) {
@@ -172,5 +195,8 @@ struct feed *recorder_open_feed(uint64_t from_segment)
 
 size_t recorder_bytes(void)
 {
-    return history_bytes(history) + inbox_bytes() + threads_bytes() + atomic_load(&namer_bytes);
+    size_t bytes = history_bytes(history) + inbox_bytes() + threads_bytes() + atomic_load(&namer_bytes);
+    for (const struct recorder_source *source = atomic_load(&sources); source; source = source->next)
+        bytes += source->bytes ? source->bytes() : 0;
+    return bytes;
 }

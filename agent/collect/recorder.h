@@ -13,6 +13,17 @@ void recorder_set_limits(struct history_limits limits);
 
 /* The rest is for any thread. */
 struct history *recorder_history(void);
+/* A collector that gathers data outside the inbox, and writes it to the history from its own thread. */
+struct recorder_source {
+    void (*flush)(int64_t patience); /* called by every recorder_flush; may be NULL */
+    size_t (*bytes)(void);           /* may be NULL */
+    struct recorder_source *next;
+};
+
+/* Once for each source. */
+void recorder_add_source(struct recorder_source *source);
+/* Takes a part of the budget away from the history, or with a negative number gives it back. */
+void recorder_reserve(int64_t bytes);
 /* Waits, for `patience` at most, until all that has happened so far is in the history. */
 void recorder_flush(int64_t patience);
 void recorder_clear(enum channel_type type, const char *name);

@@ -80,6 +80,18 @@ struct tracked_thread *threads_find(pid_t os_id)
     return thread;
 }
 
+struct tracked_thread *threads_current(const JNIEnv *jni)
+{
+    static struct tracked_thread *_Atomic recent[1024];
+    size_t at = hash_word((uintptr_t)jni) % COUNT_OF(recent);
+    struct tracked_thread *thread = atomic_load_explicit(&recent[at], memory_order_relaxed);
+    if (thread && atomic_load(&thread->id) && thread->java.jni == jni && !atomic_load(&thread->ended))
+        return thread;
+    thread = threads_find(gettid());
+    atomic_store_explicit(&recent[at], thread, memory_order_relaxed);
+    return thread && thread->java.address ? thread : NULL;
+}
+
 static void end(struct tracked_thread *thread)
 {
     if (atomic_load(&thread->ended) || !atomic_load(&thread->id))

@@ -75,6 +75,8 @@ struct tracked_thread *threads_last(void);
 
 /* The live thread with this kernel id, or NULL. */
 struct tracked_thread *threads_find(pid_t os_id);
+/* The calling Java thread, or NULL. Quick enough for every event: as a rule it takes no lock. */
+struct tracked_thread *threads_current(const JNIEnv *jni);
 size_t threads_live(void);
 size_t threads_bytes(void);
 

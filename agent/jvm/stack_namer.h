@@ -1,5 +1,5 @@
 /* Turns raw frames into a writer's stack. What an address stands for is worked out once and kept for the
- * length of a segment, which also bounds these tables. Recorder thread only. */
+ * length of a segment, which also bounds these tables. Only with the history locked. */
 #pragma once
 
 #include "jvm/walker.h"

@@ -275,6 +275,16 @@ uint32_t writer_copy_stack(struct writer *writer, const struct symbols *symbols,
     return writer_stack(writer, frames, depth);
 }
 
+const struct symbols *writer_symbols(const struct writer *writer)
+{
+    return &writer->symbols;
+}
+
+const struct stack_node *writer_nodes(const struct writer *writer)
+{
+    return writer->nodes.items;
+}
+
 static void put_stack(struct writer *writer, enum column column, uint32_t stack)
 {
     put_reference(writer, column, map_get(&writer->stack_numbers, stack));

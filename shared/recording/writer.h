@@ -24,6 +24,9 @@ uint32_t writer_stack(struct writer *writer, const uint32_t *frames, size_t dept
 /* Copies a stack from another segment. `frame_copies` speeds up later calls with the same symbols. */
 uint32_t writer_copy_stack(struct writer *writer, const struct symbols *symbols,
                            const struct stack_node *nodes, uint32_t stack, struct map *frame_copies);
+/* What the ids stand for. The nodes move when a stack is added. */
+const struct symbols *writer_symbols(const struct writer *writer);
+const struct stack_node *writer_nodes(const struct writer *writer);
 
 /* Describes a thread, or describes it again after a new name or its end. Returns its index. */
 uint32_t writer_thread(struct writer *writer, const struct thread *thread);
