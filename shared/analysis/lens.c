@@ -15,10 +15,13 @@ void lens_init(struct lens *lens, const struct recording *recording, struct labe
 {
     *lens = (struct lens){ .recording = recording, .labels = labels, .query = *query };
     struct query *own = &lens->query;
-    const char **texts[] = { &own->kind, &own->threads, &own->pool, &own->focus, &own->ignore, &own->fold };
+    const char **texts[] = { &own->kind, &own->threads,  &own->pool,       &own->focus,   &own->ignore,
+                             &own->fold, &own->subjects, &own->categories, &own->category };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = strings_text(&lens->texts, strings_intern_text(&lens->texts, or_empty(*texts[i])));
-    lens->failed = lens->texts.failed;
+    bool categorizes = own->level == LEVEL_CATEGORY || *own->category;
+    lens->failed = lens->texts.failed || (categorizes && !categories_parse(&lens->categories, own->categories,
+                                                                           &(struct error){ 0 }));
 }
 
 void lens_release(struct lens *lens)
@@ -28,6 +31,9 @@ void lens_release(struct lens *lens)
     array_release(&lens->marks);
     array_release(&lens->frames);
     array_release(&lens->threads);
+    array_release(&lens->subjects_taken);
+    categories_release(&lens->categories);
+    array_release(&lens->method_categories);
     buffer_release(&lens->name);
 }
 
@@ -38,7 +44,10 @@ bool lens_serves(const struct lens *lens, const struct query *query)
            own->level == query->level && own->frames == query->frames && own->count == query->count &&
            !strcmp(own->kind, query->kind) && !strcmp(own->threads, or_empty(query->threads)) &&
            !strcmp(own->pool, or_empty(query->pool)) && !strcmp(own->focus, or_empty(query->focus)) &&
-           !strcmp(own->ignore, or_empty(query->ignore)) && !strcmp(own->fold, or_empty(query->fold));
+           !strcmp(own->ignore, or_empty(query->ignore)) && !strcmp(own->fold, or_empty(query->fold)) &&
+           !strcmp(own->subjects, or_empty(query->subjects)) &&
+           !strcmp(own->categories, or_empty(query->categories)) &&
+           !strcmp(own->category, or_empty(query->category));
 }
 
 /* Most markers stand for Java frames, and so take the weight of native code above them. */
@@ -78,12 +87,20 @@ static bool method_matches(const char *patterns, const char *name, const char *b
                          (*library && patterns_match_frame(patterns, library, library)));
 }
 
+static void add_category(struct lens *lens, const char *name, const char *brief, const char *library)
+{
+    size_t at = 0, count = lens->categories.rules.count;
+    while (at < count && !method_matches(lens->categories.rules.items[at].patterns, name, brief, library))
+        at++;
+    lens->failed |= !array_push(&lens->method_categories, at < count ? at + 1 : 0);
+}
+
 static uint16_t mark_method(struct lens *lens, uint32_t method)
 {
     const struct query *query = &lens->query;
     const struct symbols *symbols = &lens->recording->symbols;
     unsigned marks = rank_of(symbols, method, query->frames);
-    if (!*query->focus && !*query->ignore && !*query->fold)
+    if (!*query->focus && !*query->ignore && !*query->fold && !lens->categories.rules.count)
         return marks;
     buffer_clear(&lens->name);
     size_t package = method_append_name(&lens->name, symbols, method, 0);
@@ -94,6 +111,8 @@ static uint16_t mark_method(struct lens *lens, uint32_t method)
     const struct method *entry = &symbols->methods.items[method];
     const char *name = buffer_text(&lens->name), *brief = name + package;
     const char *library = entry->kind == METHOD_NATIVE ? strings_text(&symbols->strings, entry->owner) : "";
+    if (lens->categories.rules.count)
+        add_category(lens, name, brief, library);
     return (method_matches(query->fold, name, brief, library) ? 0 : marks) |
            (method_matches(query->focus, name, brief, library) ? MARK_FOCUS : 0) |
            (method_matches(query->ignore, name, brief, library) ? MARK_IGNORE : 0);
@@ -118,6 +137,14 @@ static bool update_threads(struct lens *lens)
     return still_right;
 }
 
+static void update_subjects(struct lens *lens)
+{
+    const struct strings *strings = &lens->recording->symbols.strings;
+    for (size_t i = lens->subjects_taken.count; i <= strings->texts.count && !lens->failed; i++)
+        lens->failed = !array_push(&lens->subjects_taken,
+                                   i && patterns_match_name(lens->query.subjects, strings_text(strings, i)));
+}
+
 bool lens_update(struct lens *lens)
 {
     const struct symbols *symbols = &lens->recording->symbols;
@@ -136,6 +163,8 @@ bool lens_update(struct lens *lens)
         lens->frames.items[i] = (struct lens_frame){ 0 };
     }
     lens->marks.count = lens->frames.count = symbols->frames.count;
+    if (*lens->query.subjects)
+        update_subjects(lens);
     return update_threads(lens);
 }
 
@@ -185,10 +214,15 @@ uint32_t lens_subject_label(struct lens *lens, uint32_t subject)
     return intern(lens, buffer_text(&lens->name), 0, LABEL_SUBJECT, false);
 }
 
+uint32_t lens_named_group_label(struct lens *lens, const char *name)
+{
+    return intern(lens, name, 0, LABEL_GROUP, false);
+}
+
 uint32_t lens_group_label(struct lens *lens, uint32_t thread, enum thread_state state)
 {
     if (lens->query.level == LEVEL_STATE)
-        return intern(lens, state_names[state], 0, LABEL_GROUP, false);
+        return lens_named_group_label(lens, state_names[state]);
     struct lens_thread *entry = &lens->threads.items[thread];
     if (!entry->label) {
         const char *name = !thread ? "[no thread]" : *entry->name ? entry->name : "[unnamed]";

@@ -1,6 +1,7 @@
 /* Internal. A query without its range, worked out for each frame and thread of a recording. */
 #pragma once
 
+#include "analysis/categories.h"
 #include "analysis/labels.h"
 #include "analysis/query.h"
 
@@ -42,6 +43,9 @@ struct lens {
     ARRAY(uint16_t) marks; /* by frame */
     ARRAY(struct lens_frame) frames;
     ARRAY(struct lens_thread) threads;
+    ARRAY(bool) subjects_taken;   /* by string, if the query filters subjects */
+    struct categories categories; /* these two are empty unless the query needs them */
+    ARRAY(uint8_t) method_categories;
     struct buffer name;
     bool failed; /* memory ran out */
 };
@@ -57,6 +61,7 @@ bool lens_update(struct lens *lens);
 uint32_t lens_make_frame_label(struct lens *lens, uint32_t frame, bool folded);
 uint32_t lens_subject_label(struct lens *lens, uint32_t subject);
 uint32_t lens_group_label(struct lens *lens, uint32_t thread, enum thread_state state);
+uint32_t lens_named_group_label(struct lens *lens, const char *name);
 uint32_t lens_no_stack_label(struct lens *lens);
 const struct lens_frame *lens_frame_library(struct lens *lens, uint32_t frame);
 
@@ -64,6 +69,17 @@ static inline uint32_t lens_frame_label(struct lens *lens, uint32_t frame, bool 
 {
     uint32_t label = lens->frames.items[frame].labels[folded];
     return label ? label : lens_make_frame_label(lens, frame, folded);
+}
+
+static inline bool lens_takes_subject(const struct lens *lens, uint32_t subject)
+{
+    return !*lens->query.subjects || lens->subjects_taken.items[subject];
+}
+
+/* As categories_name takes it. Only if the lens has categories. */
+static inline unsigned lens_frame_category(const struct lens *lens, uint32_t frame)
+{
+    return lens->method_categories.items[lens->recording->symbols.frames.items[frame].method];
 }
 
 static inline unsigned highest_rank(unsigned marks)

@@ -29,6 +29,15 @@ static bool matches(const char *pattern, const char *name)
            ((*pattern != '[' || strchr(pattern, '*')) && !fnmatch(pattern, name, 0));
 }
 
+bool patterns_list(const char *patterns, const char *text)
+{
+    char pattern[PATTERN_SIZE];
+    do
+        patterns = take_pattern(patterns, pattern);
+    while (patterns && strcmp(pattern, text));
+    return !strcmp(pattern, text);
+}
+
 bool patterns_match_name(const char *patterns, const char *name)
 {
     if (!strcmp(patterns, name))

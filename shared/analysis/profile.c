@@ -178,3 +178,32 @@ struct hotspot_detail profile_detail(const struct profile *profile, const struct
         map_put(&parts->detail_numbers, label->id, parts->details.count);
     return detail;
 }
+
+static int64_t label_weight(const struct profile_parts *parts, uint32_t label)
+{
+    int64_t weight = 0;
+    for (size_t p = 0; p < parts->all.count; p++) {
+        const struct slice_spot *spot = slice_spot(parts->all.items[p].slice, label);
+        weight += spot ? spot->total : 0;
+    }
+    return weight;
+}
+
+const struct label *profile_subject(const struct profile *profile, const char *text)
+{
+    const struct labels *labels = profile->parts->analyzer->labels;
+    const struct label *heaviest = NULL;
+    int64_t most = 0;
+    size_t length = strlen(text);
+    for (size_t i = 0; i < labels->all.count; i++) {
+        const struct label *label = labels->all.items[i];
+        int64_t weight = label->kind == LABEL_SUBJECT ? label_weight(profile->parts, label->id) : 0;
+        if (weight && !strncmp(label->name + 1, text, length) && !strcmp(label->name + 1 + length, "]"))
+            return label;
+        if (weight > most) {
+            most = weight;
+            heaviest = label;
+        }
+    }
+    return heaviest;
+}

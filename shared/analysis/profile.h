@@ -82,6 +82,9 @@ struct hotspot_detail {
 /* Costs a pass over that row's samples, so ask only for the rows on show. */
 struct hotspot_detail profile_detail(const struct profile *profile, const struct label *label);
 
+/* For tree_of_callers: the subject with exactly this text, or else the heaviest. NULL if there is none. */
+const struct label *profile_subject(const struct profile *profile, const char *text);
+
 /* Trees grow as they are looked at. */
 struct tree_node {
     const struct label *label; /* NULL at the root of a call tree */

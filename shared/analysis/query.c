@@ -1,13 +1,16 @@
 #include "analysis/query.h"
 
+#include "analysis/categories.h"
 #include "analysis/patterns.h"
 #include "base/choice.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-const char *const level_names[LEVELS] = { "method", "line", "class", "package", "thread", "pool", "state" };
+const char *const level_names[LEVELS] = { "method", "line",  "class",   "package", "thread",
+                                          "pool",   "state", "subject", "category" };
 const char *const frame_mode_names[FRAME_MODES] = { "all", "java", "app" };
 const char *const state_names[THREAD_STATES] = { "all", "running", "blocked", "waiting", "io" };
 
@@ -34,7 +37,7 @@ static bool parse_choices(const struct query_flags *flags, struct query *query, 
         return fail(error, "--profiled is a range of its own; leave out --from and --to");
     if (state > STATE_RUNNING && flags->kind && strcasecmp(flags->kind, KIND_WALL))
         return fail(error, "only wall time has the state '%s'; use --kind wall", flags->state);
-    return true;
+    return categories_check(flags->categories, flags->category, error);
 }
 
 bool query_check(const struct query_flags *flags, struct error *error)
@@ -92,8 +95,18 @@ bool query_parse(const struct query_flags *flags, const struct recording *record
     take_text(&query->focus, flags->focus);
     take_text(&query->ignore, flags->ignore);
     take_text(&query->fold, flags->fold);
+    take_text(&query->subjects, flags->subjects);
+    take_text(&query->categories, flags->categories);
+    take_text(&query->category, flags->category);
     query->count |= flags->count;
     return true;
+}
+
+static bool names_java_id(const char *patterns, const struct thread *thread)
+{
+    char id[24];
+    snprintf(id, sizeof id, "#%" PRIu64, thread->java_id);
+    return patterns_list(patterns, id);
 }
 
 bool query_takes_thread(const struct query *query, const struct recording *recording, uint32_t thread)
@@ -101,7 +114,8 @@ bool query_takes_thread(const struct query *query, const struct recording *recor
     if (query->thread && thread != query->thread)
         return false;
     const char *name = thread ? recording->threads.items[thread].name : "";
-    if (patterns_given(query->threads) && !patterns_match_name(query->threads, name))
+    if (patterns_given(query->threads) && !patterns_match_name(query->threads, name) &&
+        !names_java_id(query->threads, &recording->threads.items[thread]))
         return false;
     if (!patterns_given(query->pool))
         return true;

@@ -9,7 +9,7 @@
 #define KIND_THREAD_CPU "threadcpu"
 #define KIND_THREAD_ALLOC "threadalloc"
 
-/* What a row stands for. The last three put the thread, its pool or its state in place of the stack. */
+/* What a row stands for. From LEVEL_THREAD on, it takes the place of the stack. */
 enum level {
     LEVEL_METHOD,
     LEVEL_LINE,
@@ -18,6 +18,8 @@ enum level {
     LEVEL_THREAD,
     LEVEL_POOL,
     LEVEL_STATE,
+    LEVEL_SUBJECT,
+    LEVEL_CATEGORY,
     LEVELS
 };
 
@@ -41,16 +43,19 @@ extern const char *const state_names[THREAD_STATES];
 struct query {
     const char *kind; /* KIND_WALL, or the name of a channel of samples */
     struct range range;
-    const char *threads;     /* patterns for threads' names */
+    const char *threads;     /* patterns for threads' names, or "#12" for a Java id */
     const char *pool;        /* as pool_name() gives it */
     uint32_t thread;         /* an index into the recording's threads, or 0 */
     enum thread_state state; /* 0 for all. Samples of any kind but wall count as running */
     enum level level;
     enum frame_mode frames;
-    const char *focus;  /* keep only stacks through a matching frame */
-    const char *ignore; /* drop such stacks */
-    const char *fold;   /* charge matching frames to their callers */
-    bool count;         /* weigh by the number of samples, events or calls */
+    const char *focus;      /* keep only stacks through a matching frame */
+    const char *ignore;     /* drop such stacks */
+    const char *fold;       /* charge matching frames to their callers */
+    const char *subjects;   /* patterns for allocated classes, locks, statements and so on */
+    const char *categories; /* rules that passed categories_check; none for the built-in ones */
+    const char *category;   /* keep only the stacks of this one */
+    bool count;             /* weigh by the number of samples, events or calls */
 };
 
 #define QUERY_DEFAULT ((struct query){ .kind = KIND_CPU, .range = RANGE_ALL, .frames = FRAMES_JAVA })
@@ -58,6 +63,7 @@ struct query {
 /* The QUERY flags as typed; NULL where not given. */
 struct query_flags {
     const char *kind, *from, *to, *threads, *pool, *state, *by, *frames, *focus, *ignore, *fold;
+    const char *subjects, *categories, *category;
     bool count;
     bool profiled; /* the range of the last explicit CPU profiling */
 };

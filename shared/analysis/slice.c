@@ -40,6 +40,7 @@ struct slicer {
     ARRAY(struct placement) placements; /* by weighted stack */
     ARRAY(uint16_t) path_marks;         /* by segment node: the marks of all frames down to it */
     ARRAY(uint8_t) needed_for;          /* by segment node: the ranks of the stacks through it */
+    ARRAY(uint8_t) path_categories;     /* by segment node, if the lens has categories */
     ARRAY(uint32_t) merged_into;        /* by segment node */
     ARRAY(struct merged) merged;
     struct map later_children;
@@ -59,6 +60,7 @@ void slicer_free(struct slicer *slicer)
     array_release(&slicer->placements);
     array_release(&slicer->path_marks);
     array_release(&slicer->needed_for);
+    array_release(&slicer->path_categories);
     array_release(&slicer->merged_into);
     array_release(&slicer->merged);
     map_release(&slicer->later_children);
@@ -113,7 +115,23 @@ static inline bool is_own_frame(unsigned marks, unsigned rank)
     return (marks & RANKS) >= rank || (marks & MARK_MISSING && rank != RANK_JVM);
 }
 
-/* Applies focus and ignore, gives each stack its rank, and returns the ranks that occur. */
+static void categorize_stacks(struct slicer *slicer)
+{
+    uint8_t *path = slicer->path_categories.items;
+    path[0] = 0;
+    for (size_t i = 1; i < slicer->node_count; i++) {
+        unsigned own = lens_frame_category(slicer->lens, slicer->nodes[i].frame);
+        path[i] = own ? own : path[slicer->nodes[i].parent];
+    }
+}
+
+static const char *category_of(const struct slicer *slicer, uint32_t stack)
+{
+    const struct categories *categories = &slicer->lens->categories;
+    return categories_name(categories, categories->rules.count ? slicer->path_categories.items[stack] : 0);
+}
+
+/* Applies the filters on frames, gives each stack its rank, and returns the ranks that occur. */
 static unsigned rank_stacks(struct slicer *slicer)
 {
     const struct stack_node *nodes = slicer->nodes;
@@ -125,10 +143,15 @@ static unsigned rank_stacks(struct slicer *slicer)
     for (size_t i = 1; i < count; i++)
         path[i] = path[nodes[i].parent] | marks[nodes[i].frame];
 
+    if (slicer->lens->categories.rules.count)
+        categorize_stacks(slicer);
+    const char *category = slicer->lens->query.category;
+
     memset(needed, 0, count);
     for (size_t i = 0; i < slicer->weights.count; i++) {
         uint32_t stack = slicer->weights.items[i].stack;
-        bool kept = (path[stack] & (MARK_FOCUS | MARK_IGNORE)) == MARK_FOCUS;
+        bool kept = (path[stack] & (MARK_FOCUS | MARK_IGNORE)) == MARK_FOCUS &&
+                    (!*category || !strcasecmp(category, category_of(slicer, stack)));
         unsigned rank = kept ? highest_rank(path[stack] | RANK_NATIVE) : 0;
         slicer->placements.items[i] = (struct placement){ .rank = rank };
         needed[stack] |= rank;
@@ -164,6 +187,17 @@ static void merge_stacks(struct slicer *slicer, unsigned rank)
     }
 }
 
+static uint32_t group_of(struct slicer *slicer, const struct weighted *item)
+{
+    struct lens *lens = slicer->lens;
+    if (lens->query.level == LEVEL_CATEGORY)
+        return lens_named_group_label(lens, category_of(slicer, item->stack));
+    if (lens->query.level == LEVEL_SUBJECT)
+        return lens_named_group_label(lens, item->subject ? recording_text(lens->recording, item->subject)
+                                                          : "[no subject]");
+    return lens_group_label(lens, item->thread, item->state);
+}
+
 static void place_stacks(struct slicer *slicer, unsigned rank)
 {
     struct lens *lens = slicer->lens;
@@ -175,14 +209,13 @@ static void place_stacks(struct slicer *slicer, unsigned rank)
         struct placement *placement = &slicer->placements.items[i];
         if (placement->rank != rank)
             continue;
-        uint32_t leaf = grouped
-                            ? child_of(slicer, 0, lens_group_label(lens, item->thread, item->state), false)
-                            : slicer->merged_into.items[item->stack];
+        uint32_t leaf = grouped ? child_of(slicer, 0, group_of(slicer, item), false)
+                                : slicer->merged_into.items[item->stack];
         if (!leaf)
             leaf = child_of(slicer, 0, lens_no_stack_label(lens), false);
         const struct merged *node = &slicer->merged.items[leaf];
         placement->charged = node->passive ? slicer->merged.items[node->parent].label : node->label;
-        if (item->subject)
+        if (item->subject && lens->query.level != LEVEL_SUBJECT)
             leaf = child_of(slicer, leaf, lens_subject_label(lens, item->subject), true);
         placement->leaf = leaf;
         slicer->merged.items[leaf].has_samples = true;
@@ -322,7 +355,8 @@ static bool begin(struct slicer *slicer, struct lens *lens, const struct segment
     map_release(&slicer->later_children);
     return array_reserve(&slicer->placements, slicer->weights.count) &&
            array_reserve(&slicer->path_marks, count) && array_reserve(&slicer->needed_for, count) &&
-           array_reserve(&slicer->merged_into, count) && array_push(&slicer->merged, (struct merged){ 0 });
+           array_reserve(&slicer->path_categories, count) && array_reserve(&slicer->merged_into, count) &&
+           array_push(&slicer->merged, (struct merged){ 0 });
 }
 
 struct slice *slice_new(struct slicer *slicer, struct lens *lens, const struct segment *segment,

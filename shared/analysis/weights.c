@@ -61,7 +61,7 @@ static bool read_samples(const struct lens *lens, const struct segment *segment,
         return false;
     for (size_t i = 0; i < count; i++) {
         const struct sample *sample = &samples[i];
-        if (lens->threads.items[sample->thread].taken)
+        if (lens->threads.items[sample->thread].taken && lens_takes_subject(lens, sample->subject))
             weights->items[weights->count++] = (struct weighted){
                 .weight = lens->query.count ? sample->count : sample_weight(sample),
                 .samples = 1,
@@ -79,6 +79,6 @@ bool weights_read(const struct lens *lens, const struct segment *segment, struct
 {
     weights->count = 0;
     if (is_wall(lens))
-        return read_spans(lens, segment, range, weights);
+        return *lens->query.subjects || read_spans(lens, segment, range, weights);
     return lens->query.state > STATE_RUNNING || read_samples(lens, segment, range, weights);
 }

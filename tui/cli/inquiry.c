@@ -1,9 +1,12 @@
 #include "cli/inquiry.h"
 
+#include "base/lines.h"
 #include "cli/target.h"
 
 #include <string.h>
 #include <unistd.h>
+
+enum { MOST_CATEGORY_BYTES = 1 << 20 };
 
 static struct query_flags flags;
 static const char *baseline_flag;
@@ -16,13 +19,18 @@ const struct cli_option inquiry_options[] = {
     { "thread", 0, "PATTERN", "only these threads", .text = &flags.threads },
     { "pool", 0, "NAME", "only this pool, as `report threads` names it", .text = &flags.pool },
     { "state", 0, "STATE", "running, blocked, waiting, io or all", .text = &flags.state },
-    { "by", 0, "LEVEL", "method (the default), line, class, package, thread, pool or state",
+    { "by", 0, "LEVEL",
+      "method (the default), line, class, package, thread, pool, state, subject or category",
       .text = &flags.by },
     { "frames", 0, "MODE", "all, java (no native frames) or app (no library frames either)",
       .text = &flags.frames },
     { "focus", 0, "PATTERN", "keep only stacks through these frames", .text = &flags.focus },
     { "ignore", 0, "PATTERN", "drop stacks through these frames", .text = &flags.ignore },
     { "fold", 0, "PATTERN", "charge these frames to their callers", .text = &flags.fold },
+    { "subject", 0, "PATTERN", "only these classes, locks, statements or paths", .text = &flags.subjects },
+    { "categories", 0, "RULES", "a file of lines NAME = PATTERN, or such rules separated by ';'",
+      .text = &flags.categories },
+    { "category", 0, "NAME", "keep only the stacks of this category", .text = &flags.category },
     { "baseline", 0, "BASE", "show the difference from a FILE, or from the range TIME..TIME",
       .text = &baseline_flag },
     { "count", 0, NULL, "weigh by the number of samples, events or calls", .flag = &flags.count },
@@ -71,6 +79,12 @@ static bool open_baseline(struct inquiry *inquiry, struct error *error)
 int inquiry_open(struct inquiry *inquiry, const struct subcommand *subcommand, const char *target)
 {
     struct error error;
+    if (flags.categories && (!strchr(flags.categories, '=') || access(flags.categories, F_OK) == 0)) {
+        if (!lines_read_file("the file of categories", flags.categories, MOST_CATEGORY_BYTES,
+                             &inquiry->categories, &error))
+            return cli_fail(&error);
+        flags.categories = buffer_text(&inquiry->categories);
+    }
     if (!query_check(&flags, &error))
         return cli_usage(subcommand, "%s", error.text);
     if (!(inquiry->recording = target_load(target, &error)) ||
@@ -90,4 +104,5 @@ void inquiry_close(struct inquiry *inquiry)
     }
     analyzer_free(inquiry->analyzer);
     recording_free(inquiry->recording);
+    buffer_release(&inquiry->categories);
 }

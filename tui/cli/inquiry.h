@@ -19,6 +19,7 @@ struct inquiry {
 
     struct recording *baseline_recording;
     struct baseline own_baseline;
+    struct buffer categories;
 };
 
 bool inquiry_has_baseline(void);

@@ -83,8 +83,8 @@ static void write_main_amount(const struct profile *profile, struct sheet *sheet
 
 static const char *name_heading(const struct report *report)
 {
-    static const char *const headings[LEVELS] = { "METHOD", "LINE", "CLASS", "PACKAGE",
-                                                  "THREAD", "POOL", "STATE" };
+    static const char *const headings[LEVELS] = { "METHOD", "LINE",  "CLASS",   "PACKAGE", "THREAD",
+                                                  "POOL",   "STATE", "SUBJECT", "CATEGORY" };
     return headings[report->query.level];
 }
 
@@ -106,7 +106,7 @@ static void write_hotspot(const struct report *report, const struct profile *pro
     sheet_text(sheet, NULL, name_heading(report), buffer_text(&text));
     sheet_value(sheet, "line", NULL, detail.line, UNIT_COUNT);
     sheet_text(sheet, "library", "IN", detail.library);
-    sheet_text(sheet, "subject", "MOSTLY", detail.subject);
+    sheet_text(sheet, "subject", report->query.level == LEVEL_SUBJECT ? NULL : "MOSTLY", detail.subject);
     sheet_text(sheet, "thread", NULL, detail.thread);
     sheet_value(sheet, "threads", NULL, (int64_t)detail.threads, UNIT_COUNT);
     buffer_clear(&text);
@@ -235,6 +235,8 @@ static const struct label *choose_callee(const struct profile *profile, const ch
     const struct hotspot *best = NULL;
     for (size_t i = 0; i < profile->hotspots.count; i++) {
         const struct hotspot *hotspot = &profile->hotspots.items[i];
+        if (!strcmp(patterns, hotspot->label->name))
+            return hotspot->label;
         if ((!best || hotspot->total.weight > best->total.weight) &&
             patterns_match_frame(patterns, hotspot->label->name, hotspot->label->brief))
             best = hotspot;
@@ -248,12 +250,14 @@ bool report_callers(const struct report *report, struct sheet *sheet, struct err
     if (!profile)
         return false;
     const char *patterns = report->method ? report->method : report->query.focus;
-    const struct label *callee = choose_callee(profile, patterns);
+    bool of_subject = !report->method && patterns_given(report->query.subjects);
+    const struct label *callee =
+        of_subject ? profile_subject(profile, report->query.subjects) : choose_callee(profile, patterns);
     if (callee || !profile->hotspots.count)
         return write_tree(report, profile, callee ? tree_of_callers(profile, callee) : tree_of_calls(profile),
                           sheet, error);
     profile_free(profile);
     return fail(error,
                 "no sample has a frame that matches '%s'; `jspike report hotspots --sort total` lists names",
-                patterns);
+                of_subject ? report->query.subjects : patterns);
 }
