@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define LONGEST_QUIET (450 * MILLISECOND)
+
 struct pattern {
     const char *glob;
     enum thread_role role;
@@ -76,6 +78,8 @@ static struct {
     int64_t time;
     int64_t process_cpu;
     int64_t pause_cpu;
+    uint64_t samples;
+    int64_t quiet_until;
     int64_t owed; /* by the application's part, where the clocks were read a moment apart */
 } last;
 
@@ -190,8 +194,31 @@ static void read_clocks(int64_t used[PARTS])
     watched.count = kept;
 }
 
+/* To read the process's clock, the kernel visits every thread. With many of them and no sample since the last
+ * look, there is nothing to see that would be worth that ten times a second. */
+static bool can_wait(int64_t now)
+{
+    enum { MANY_THREADS = 300 };
+    uint64_t samples = cpu_sampler_counts().taken;
+    bool quiet = samples == last.samples && cpu_sampler_interval();
+    last.samples = samples;
+    return quiet && threads_live() > MANY_THREADS && last.time && now - last.time < LONGEST_QUIET;
+}
+
+static void write_parts(struct writer *writer, int64_t start, int64_t end, const int64_t used[PARTS])
+{
+    int64_t span = end - start;
+    for (size_t part = 0; span > 0 && part < PARTS; part++)
+        writer_point(writer, &part_series[part],
+                     &(struct point){ end, span, (used[part] * 1000 + span / 2) / span });
+}
+
 void vm_threads_tick(struct writer *writer, int64_t now)
 {
+    if (can_wait(now)) {
+        last.quiet_until = now;
+        return;
+    }
     int64_t used[PARTS] = { 0 };
     read_clocks(used);
     discover();
@@ -202,10 +229,13 @@ void vm_threads_tick(struct writer *writer, int64_t now)
     used[OTHER] -= paused;
     int64_t rest = process_cpu - last.process_cpu - used[GC] - used[JIT] - used[OTHER] - last.owed;
     used[APPLICATION] = MAX(rest, 0);
-    int64_t span = now - last.time;
-    for (size_t part = 0; last.time && span > 0 && part < PARTS; part++)
-        writer_point(writer, &part_series[part],
-                     &(struct point){ now, span, (used[part] * 1000 + span / 2) / span });
+    /* More than a sample's worth after a quiet stretch was used since that ended. */
+    if (last.quiet_until > last.time && process_cpu - last.process_cpu > 2 * cpu_sampler_interval()) {
+        write_parts(writer, last.time, last.quiet_until, (int64_t[PARTS]){ 0 });
+        last.time = last.quiet_until;
+    }
+    if (last.time)
+        write_parts(writer, last.time, now, used);
     last.owed = last.time ? MAX(-rest, 0) : 0;
     last.time = MAX(now, 1);
     last.process_cpu = process_cpu;

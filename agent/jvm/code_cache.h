@@ -35,10 +35,14 @@ static inline uintptr_t blob_candidate(const struct code_heap *heap, uintptr_t p
     return heap->start + ((entry - heap->segment_map) << heap->segment_shift) + layout.block_size;
 }
 
+static inline bool blob_in_use(uintptr_t blob)
+{
+    return peek_byte(blob - layout.block_size + layout.block_used);
+}
+
 static inline bool blob_holds(uintptr_t blob, uintptr_t pc)
 {
-    return blob && peek_byte(blob - layout.block_size + layout.block_used) &&
-           pc - blob < (uintptr_t)peek_int(blob + layout.blob_size);
+    return blob && blob_in_use(blob) && pc - blob < (uintptr_t)peek_int(blob + layout.blob_size);
 }
 
 /* 0 if the address is in no live blob. */

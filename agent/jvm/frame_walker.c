@@ -3,9 +3,10 @@
 #include "jvm/code_cache.h"
 #include "jvm/top_frame.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
-enum { MOST_NATIVE_FRAMES = 256 };
+enum { MOST_NATIVE_FRAMES = 256, PREFETCHED_STACK = 4096, CACHE_LINE = 64 };
 
 struct walk {
     struct raw_frame *frames;
@@ -15,6 +16,9 @@ struct walk {
 
 /* What a step found below a frame. */
 enum step { STEP_CALLER, STEP_BOTTOM, STEP_LOST };
+
+/* Where the C library calls the function of a thread, once a walk has seen it. */
+static _Atomic uintptr_t thread_start;
 
 void frame_walker_init(void)
 {
@@ -61,17 +65,6 @@ static inline enum step step_interpreted(struct walk *walk, struct registers *fr
     return frame->sp > fp ? STEP_CALLER : STEP_LOST;
 }
 
-static inline enum step step_compiled(struct walk *walk, uintptr_t blob, struct registers *frame)
-{
-    uintptr_t pc = frame->pc;
-    /* A frame that awaits deoptimisation returns to a handler, and keeps its real pc in a slot. */
-    if (pc == blob_place(blob, layout.nmethod_deopt_begin, layout.nmethod_deopt_offset, blob) ||
-        pc == blob_place(blob, layout.nmethod_deopt_mh_begin, layout.nmethod_deopt_mh_offset, blob))
-        pc = peek(frame->sp + peek_int(blob + layout.nmethod_original_pc));
-    push(walk, pc, blob_compile_id(blob), RAW_COMPILED);
-    return step_over(frame, blob_frame_bytes(blob));
-}
-
 static enum step step_stub(struct walk *walk, uintptr_t blob, struct registers *frame)
 {
     char name[48];
@@ -92,6 +85,74 @@ static enum step step_stub(struct walk *walk, uintptr_t blob, struct registers *
                                   : STEP_LOST;
 }
 
+/*
+ * A compiled frame's size leads to the next frame, and finding it takes two cache misses in a row: the
+ * segment map, then the blob's header. This table of recent return addresses takes one. The header is still
+ * read, to see that the code was not freed meanwhile, but the processor need not wait for it to go on. An
+ * entry is one word, so no reader sees half.
+ */
+enum { SITE_BITS = 13, BLOB_ALIGNMENT = 8 };
+
+union site {
+    uint64_t word;
+    struct {
+        uint64_t tag : 32 - SITE_BITS;
+        uint64_t blob_distance : 16; /* in BLOB_ALIGNMENT */
+        uint64_t frame_words : 9;
+        uint64_t compile_id : 20; /* its low bits */
+    };
+};
+
+static _Atomic uint64_t sites[1 << SITE_BITS];
+
+static inline _Atomic uint64_t *site_of(uintptr_t pc, union site *site)
+{
+    uint32_t offset = (uint32_t)(pc - layout.code_start);
+    site->tag = offset >> SITE_BITS;
+    return &sites[(offset ^ offset >> SITE_BITS) % COUNT_OF(sites)];
+}
+
+static inline bool step_known_site(struct walk *walk, struct registers *frame)
+{
+    union site wanted = { 0 };
+    union site site = { atomic_load_explicit(site_of(frame->pc, &wanted), memory_order_relaxed) };
+    if (site.tag != wanted.tag || !site.frame_words || frame->pc - layout.code_start >= layout.code_size)
+        return false;
+    uintptr_t blob = (frame->pc / BLOB_ALIGNMENT - site.blob_distance) * BLOB_ALIGNMENT;
+    uint32_t compile_id = blob_compile_id(blob);
+    wanted.compile_id = compile_id;
+    if (wanted.compile_id != site.compile_id || !blob_in_use(blob))
+        return false;
+    push(walk, frame->pc, compile_id, RAW_COMPILED);
+    step_over(frame, (intptr_t)site.frame_words * WORD);
+    return true;
+}
+
+static inline void remember_site(uintptr_t pc, uintptr_t blob)
+{
+    uintptr_t distance = pc / BLOB_ALIGNMENT - blob / BLOB_ALIGNMENT;
+    intptr_t words = blob_frame_bytes(blob) / WORD;
+    union site site = { .blob_distance = distance,
+                        .frame_words = words,
+                        .compile_id = blob_compile_id(blob) };
+    _Atomic uint64_t *entry = site_of(pc, &site);
+    if (site.blob_distance == distance && site.frame_words == words)
+        atomic_store_explicit(entry, site.word, memory_order_relaxed);
+}
+
+static inline enum step step_compiled(struct walk *walk, uintptr_t blob, struct registers *frame)
+{
+    uintptr_t pc = frame->pc;
+    /* A frame that awaits deoptimisation returns to a handler, and keeps its real pc in a slot. */
+    if (pc == blob_place(blob, layout.nmethod_deopt_begin, layout.nmethod_deopt_offset, blob) ||
+        pc == blob_place(blob, layout.nmethod_deopt_mh_begin, layout.nmethod_deopt_mh_offset, blob))
+        pc = peek(frame->sp + peek_int(blob + layout.nmethod_original_pc));
+    else
+        remember_site(pc, blob);
+    push(walk, pc, blob_compile_id(blob), RAW_COMPILED);
+    return step_over(frame, blob_frame_bytes(blob));
+}
+
 /* Walks from a frame that has made a call, and so is whole. Returns false if it lost its way. */
 static bool walk_java(struct walk *walk, struct registers frame)
 {
@@ -100,11 +161,14 @@ static bool walk_java(struct walk *walk, struct registers frame)
             walk->frames[walk->depth++] = raw_marker(MARKER_TRUNCATED);
             return true;
         }
+
         uintptr_t sp = frame.sp;
         uintptr_t blob = 0;
         enum step step = STEP_LOST;
         if (in_interpreter(frame.pc))
             step = step_interpreted(walk, &frame);
+        else if (step_known_site(walk, &frame))
+            step = STEP_CALLER;
         else if (frame.pc == layout.call_stub_return)
             step = step_past_entry(walk, peek(frame.fp + layout.wrapper_slot * WORD) + layout.wrapper_anchor,
                                    &frame);
@@ -170,7 +234,8 @@ static bool walk_native(struct walk *walk, struct registers *frame)
     }
     for (bool interrupted = !in_routine; !code_heap_of(frame->pc); interrupted = false) {
         const struct native_library *library = native_library_of(frame->pc);
-        if (!library && !interrupted)
+        if (!interrupted &&
+            (!library || frame->pc - 1 == atomic_load_explicit(&thread_start, memory_order_relaxed)))
             return false;
         push(walk, frame->pc - !interrupted, 0, RAW_NATIVE);
         if (walk->depth == MOST_NATIVE_FRAMES || !native_unwind(library, frame, interrupted))
@@ -185,8 +250,11 @@ static size_t without_thread_start(const struct raw_frame *frames, size_t depth)
     enum { MOST_START_FRAMES = 2 };
     for (size_t kept = depth; kept > 0 && kept + MOST_START_FRAMES >= depth; kept--) {
         const struct native_library *library = native_library_of(frames[kept - 1].address);
-        if (library && library->is_jvm)
-            return kept;
+        if (!library || !library->is_jvm)
+            continue;
+        if (kept + MOST_START_FRAMES == depth)
+            atomic_store_explicit(&thread_start, frames[kept].address, memory_order_relaxed);
+        return kept;
     }
     return depth;
 }
@@ -195,10 +263,18 @@ static size_t walk_thread(const struct java_thread *thread, struct registers top
                           const struct scratch_registers *scratch, struct raw_frame *frames)
 {
     struct walk walk = { .frames = frames };
+    if (thread->address) {
+        __builtin_prefetch((const void *)(thread->address + layout.thread_anchor));
+        __builtin_prefetch((const void *)(thread->address + layout.thread_state));
+        walk.stack_base = peek(thread->address + layout.thread_stack_base);
+        /* The outer frames were last touched long ago, and each leads to the next. */
+        for (uintptr_t line = top.sp; line < MIN(top.sp + PREFETCHED_STACK, walk.stack_base);
+             line += CACHE_LINE)
+            __builtin_prefetch((const void *)line);
+    }
     bool in_generated_code = walk_native(&walk, &top);
     if (!thread->address)
         return without_thread_start(frames, walk.depth);
-    walk.stack_base = peek(thread->address + layout.thread_stack_base);
     bool called_out = walk.depth > 0;
     bool in_java = peek_int(thread->address + layout.thread_state) == layout.state_in_java;
     struct registers anchored;

@@ -100,11 +100,16 @@ static bool read_heaps(struct error *error)
     layout.heap_count = list ? (size_t)((const int *)(list + length))[0] : 1;
     if (!heaps || layout.heap_count > COUNT_OF(layout.heaps))
         return undescribed("CodeCache::_heaps", error);
+    uintptr_t end = 0;
+    layout.code_start = UINTPTR_MAX;
     for (size_t i = 0; i < layout.heap_count; i++) {
         uintptr_t heap = word_at(heaps + i * sizeof heap);
         layout.heaps[i] = (struct code_heap){ word_at(heap + memory + low), word_at(heap + memory + high),
                                               word_at(heap + map + low), *(const int *)(heap + shift) };
+        layout.code_start = MIN(layout.code_start, layout.heaps[i].start);
+        end = MAX(end, layout.heaps[i].end);
     }
+    layout.code_size = end - layout.code_start;
     return true;
 }
 

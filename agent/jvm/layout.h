@@ -35,6 +35,8 @@ struct layout {
     uintptr_t interpreter_queue;
     uintptr_t interpreter_start;
     uintptr_t interpreter_end;
+    uintptr_t code_start; /* around all of the heaps */
+    uintptr_t code_size;
     struct code_heap heaps[4];
     size_t heap_count;
 };

@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
-#include "jvm/guarded.h"
+#include "jvm/code_cache.h"
 
 enum { DWARF_FP = 6, DWARF_SP = 7, DWARF_PC = 16, LARGEST_FRAME = 1 << 20, WORD = sizeof(uintptr_t) };
 
@@ -193,13 +193,24 @@ static bool find_rule(const struct native_library *library, uintptr_t pc, struct
     return known && (rule->base == DWARF_SP || rule->base == DWARF_FP);
 }
 
+/* The JVM is built with frame pointers, so its functions need no table, whose search is a dozen cache misses,
+ * once they have made their frame. Until then the top of the stack holds their return address, or the
+ * caller's frame pointer. */
+static bool has_own_frame(const struct native_library *library, const struct registers *frame,
+                          bool interrupted)
+{
+    if (!library || !library->is_jvm || frame->fp - frame->sp >= LARGEST_FRAME)
+        return false;
+    uintptr_t top = interrupted ? peek(frame->sp) : 0;
+    return !top || (top != frame->fp && !code_heap_of(top) && !native_library_of(top));
+}
+
 bool native_unwind(const struct native_library *library, struct registers *frame, bool interrupted)
 {
     static const struct rule by_frame_pointer = { DWARF_FP, 2 * WORD, -2 * WORD };
     struct rule rule;
-    /* The JVM is built with frame pointers, so its functions need no table once they have made a call. */
-    bool framed = library && library->is_jvm && !interrupted && frame->fp - frame->sp < LARGEST_FRAME;
-    if (framed || !library || !library->unwind_table || !find_rule(library, frame->pc - !interrupted, &rule))
+    if (has_own_frame(library, frame, interrupted) || !library || !library->unwind_table ||
+        !find_rule(library, frame->pc - !interrupted, &rule))
         rule = by_frame_pointer;
     uintptr_t sp = (rule.base == DWARF_SP ? frame->sp : frame->fp) + (uintptr_t)rule.offset;
     if (rule.outermost || sp <= frame->sp || sp - frame->sp > LARGEST_FRAME || sp % WORD)

@@ -3,6 +3,7 @@
  * name. */
 #include <dirent.h>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,6 +13,8 @@
 
 enum { THREAD_SLOTS = 1 << 14, LONGEST_UNPREEMPTED = 1000000 /* ns */ };
 
+static FILE *out;
+static pthread_key_t exit_key;
 static void (*handlers[NSIG])(int, siginfo_t *, void *);
 static struct {
     uint64_t samples;
@@ -63,23 +66,44 @@ static void read_line(int thread, const char *file, char *line, int size)
         fclose(in);
 }
 
-__attribute__((destructor)) static void report(void)
+static void report_thread(int thread)
+{
+    char name[32];
+    char schedule[64];
+    read_line(thread, "comm", name, sizeof name);
+    read_line(thread, "schedstat", schedule, sizeof schedule);
+    if (out)
+        fprintf(out, "%lu %lu %lld %s", threads[thread % THREAD_SLOTS].samples,
+                threads[thread % THREAD_SLOTS].nanoseconds, atoll(schedule), name);
+}
+
+static void on_thread_exit(void *value)
+{
+    (void)value;
+    report_thread(gettid());
+}
+
+/* Threads name themselves, which lets us see the end of those that leave before the process does. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+__attribute__((visibility("default"))) int pthread_setname_np(pthread_t thread, const char *name)
+{
+    pthread_setspecific(exit_key, &exit_key);
+    return ((__typeof__(pthread_setname_np) *)dlsym(RTLD_NEXT, "pthread_setname_np"))(thread, name);
+}
+
+__attribute__((constructor)) static void begin(void)
 {
     const char *path = getenv("HANDLER_TIMES");
-    FILE *out = path ? fopen(path, "w") : NULL;
-    DIR *tasks = out ? opendir("/proc/self/task") : NULL;
-    for (const struct dirent *task = NULL; tasks && (task = readdir(tasks));) {
-        int thread = atoi(task->d_name);
-        char name[32];
-        char schedule[64];
-        read_line(thread, "comm", name, sizeof name);
-        read_line(thread, "schedstat", schedule, sizeof schedule);
-        if (thread)
-            fprintf(out, "%lu %lu %lld %s", threads[thread % THREAD_SLOTS].samples,
-                    threads[thread % THREAD_SLOTS].nanoseconds, atoll(schedule), name);
-    }
+    out = path ? fopen(path, "we") : NULL;
+    pthread_key_create(&exit_key, on_thread_exit);
+}
+
+__attribute__((destructor)) static void end(void)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    for (const struct dirent *task = NULL; tasks && (task = readdir(tasks));)
+        if (atoi(task->d_name))
+            report_thread(atoi(task->d_name));
     if (tasks)
         closedir(tasks);
-    if (out)
-        fclose(out);
 }
