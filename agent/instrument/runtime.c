@@ -51,6 +51,50 @@ static bool define_family(JNIEnv *jni, const char *outer, struct error *error)
     return complete;
 }
 
+/* Under the lock. */
+static struct {
+    jclass class;
+    const JNINativeMethod *natives;
+    size_t count;
+} unbound;
+
+static void JNICALL bind_when_linked(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)ti;
+    (void)thread;
+    if (unbound.count && JNI(IsSameObject, class, unbound.class)) {
+        JNI(RegisterNatives, class, unbound.natives, (jint)unbound.count);
+        unbound.count = 0;
+    }
+}
+
+/* The JVM warns on the application's standard output when natives of java.base are bound by anything but its
+ * own code. So Class.forName links the class, and they are bound from within that call. */
+static void bind_natives(JNIEnv *jni, size_t index, const JNINativeMethod *natives, size_t count)
+{
+    unbound.class = defined[index];
+    unbound.natives = natives;
+    unbound.count = count;
+    jvmtiEnv *ti = NULL;
+    jthread self = NULL;
+    if (JVMTI(GetCurrentThread, &self) == JVMTI_ERROR_NONE &&
+        (*jvm.vm)->GetEnv(jvm.vm, (void **)&ti, JVMTI_VERSION_1_2) == JNI_OK) {
+        char name[NAME_BYTES];
+        jvm_class_name(defined[index], name, sizeof name);
+        (*ti)->SetEventCallbacks(ti, &(jvmtiEventCallbacks){ .ClassPrepare = bind_when_linked },
+                                 sizeof(jvmtiEventCallbacks));
+        (*ti)->SetEventNotificationMode(ti, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, self);
+        jclass classes = jvm_class(jni, "java/lang/Class");
+        jstring dotted = classes ? JNI(NewStringUTF, name) : NULL;
+        jvm_call_static(jni, classes, "forName",
+                        "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;", dotted, JNI_TRUE,
+                        NULL);
+        (*ti)->DisposeEnvironment(ti);
+    }
+    if (!(*jni)->ExceptionCheck(jni))
+        bind_when_linked(NULL, jni, NULL, defined[index]);
+}
+
 static bool prepare(JNIEnv *jni, size_t index, const JNINativeMethod *natives, size_t native_count,
                     struct error *error)
 {
@@ -58,7 +102,7 @@ static bool prepare(JNIEnv *jni, size_t index, const JNINativeMethod *natives, s
     if (!define_family(jni, outer, error))
         return false;
     if (native_count)
-        JNI(RegisterNatives, defined[index], natives, (jint)native_count);
+        bind_natives(jni, index, natives, native_count);
     /* FindClass initialises, which a hook should never be the one to start. */
     for (size_t i = 0; i < COUNT_OF(embedded); i++)
         if (belongs_to(i, outer))
