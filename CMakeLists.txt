@@ -61,7 +61,8 @@ function(add_parts flavour)
     add_library(tui${flavour} STATIC EXCLUDE_FROM_ALL ${tui_sources} ${CMAKE_BINARY_DIR}/empty.c)
     target_include_directories(tui${flavour} PUBLIC tui)
     target_compile_definitions(tui${flavour} PUBLIC NCURSES_WIDECHAR=1)
-    target_link_libraries(tui${flavour} PUBLIC shared${flavour} embedded ${NCURSESW_ARCHIVE} ${TINFO_ARCHIVE})
+    target_link_libraries(tui${flavour} PUBLIC shared${flavour} embedded ${NCURSESW_ARCHIVE} ${TINFO_ARCHIVE}
+        ${ZLIB_ARCHIVE})
 endfunction()
 add_parts("")
 

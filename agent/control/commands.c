@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/nearest.h"
 #include "control/data_commands.h"
+#include "control/histogram.h"
 #include "control/probe_commands.h"
 #include "control/profiling.h"
 #include "control/snapshots.h"
@@ -19,6 +20,9 @@ static const struct parameter table_parameters[] = {
 };
 static const struct parameter mode_parameters[] = {
     { "*", json_type_string, "a probe's name, and on, off or auto" }, { 0 }
+};
+static const struct parameter histogram_parameters[] = {
+    { "garbage", json_type_boolean, "true counts garbage too, and spares the collection" }, { 0 }
 };
 
 #define QUICK false, false
@@ -46,6 +50,10 @@ static const struct command commands[] = {
     { "capturePerformanceSnapshot", capture_performance_snapshot, NULL, SLOW, "save the recording" },
     { "captureHprofSnapshot", capture_hprof_snapshot, NULL, IN_JVM,
       "dump the live heap; this pauses the JVM" },
+    { "captureMemorySnapshot", capture_memory_snapshot, NULL, IN_JVM,
+      "save the recording and the live heap in one file; this pauses the JVM" },
+    { "captureClassHistogram", capture_class_histogram, histogram_parameters, IN_JVM,
+      "count the objects of each class; this pauses the JVM" },
     { "estimateHeapDump", estimate_heap_dump, NULL, IN_JVM,
       "the size and the pause to expect of a heap dump" },
 };

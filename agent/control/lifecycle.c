@@ -209,7 +209,10 @@ static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni)
     struct options options = options_current();
     char path[PATH_MAX];
     struct error error;
-    if (options.snapshot_on_exit && !snapshots_save("-shutdown", path, &error))
+    bool with_heap = options.heap_on_exit && snapshots_save_at_exit(jni, path, &error);
+    if (options.heap_on_exit && !with_heap)
+        agent_log("the heap is left out of the snapshot: %s", error.text);
+    if (options.snapshot_on_exit && !with_heap && !snapshots_save(SNAPSHOT_EXIT_SUFFIX, path, &error))
         agent_log("no snapshot was saved: %s", error.text);
     else if (options.snapshot_on_exit && !options.quiet)
         agent_log("saved %s", path);

@@ -161,7 +161,9 @@ static bool parse_session_name(struct parsing *parsing)
 static bool parse_on_exit(struct parsing *parsing)
 {
     parsing->options.snapshot_on_exit = true;
-    return is(parsing->value, "snapshot") || fail(&parsing->error, "its one value is snapshot");
+    parsing->options.heap_on_exit = is(parsing->value, "memory");
+    return parsing->options.heap_on_exit || is(parsing->value, "snapshot") ||
+           fail(&parsing->error, "its values are snapshot and memory");
 }
 
 static bool parse_quiet(struct parsing *parsing)

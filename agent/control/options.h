@@ -16,6 +16,7 @@ struct options {
     char snapshot_name_format[NAME_MAX];
     char session_name[NAME_MAX];
     bool snapshot_on_exit;
+    bool heap_on_exit;
     bool quiet;
 
     int64_t telemetry_period;

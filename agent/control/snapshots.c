@@ -1,18 +1,16 @@
 #include "control/snapshots.h"
 
-#include "base/units.h"
 #include "collect/event_tables.h"
 #include "collect/jvm_info.h"
 #include "collect/recorder.h"
-#include "collect/telemetry.h"
+#include "control/heap_dump.h"
 #include "control/options.h"
 #include "recording/snapshot.h"
+#include "server/downloads.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 struct destination {
@@ -52,97 +50,99 @@ static bool write_history(struct new_file *file, struct error *error)
     return written;
 }
 
-bool snapshots_save(const char *suffix, char path[PATH_MAX], struct error *error)
+/* `dump` is the path of an HPROF file to move to the end of the snapshot, or NULL. */
+static bool save(const struct destination *destination, const char *dump, char path[PATH_MAX],
+                 struct error *error)
 {
-    struct destination destination;
     struct new_file file;
-    if (!prepare(&destination, suffix, error) || !new_file_open(&file, destination.folder, error))
+    if (!new_file_open(&file, destination->folder, error))
         return false;
-    bool saved =
-        write_history(&file, error) && new_file_publish(&file, destination.stem, SNAPSHOT_EXTENSION, error);
+    bool saved = write_history(&file, error) && (!dump || heap_dump_move(dump, &file, error)) &&
+                 new_file_publish(&file, destination->stem, SNAPSHOT_EXTENSION, error);
     memcpy(path, file.path, PATH_MAX);
     new_file_close(&file);
     return saved;
+}
+
+bool snapshots_save(const char *suffix, char path[PATH_MAX], struct error *error)
+{
+    struct destination destination;
+    return prepare(&destination, suffix, error) && save(&destination, NULL, path, error);
+}
+
+bool snapshots_save_at_exit(JNIEnv *jni, char path[PATH_MAX], struct error *error)
+{
+    struct destination destination;
+    char dump[PATH_MAX];
+    /* The concurrent collectors have stopped by now, and would never answer a call for a collection. */
+    if (!prepare(&destination, SNAPSHOT_EXIT_SUFFIX, error) ||
+        !heap_dump_write(jni, destination.folder, false, dump, error))
+        return false;
+    bool saved = save(&destination, dump, path, error);
+    unlink(dump);
+    return saved;
+}
+
+static enum http_status answer(struct call *call, bool saved, const char *path)
+{
+    if (!saved)
+        return HTTP_FAILED;
+    downloads_offer(path);
+    json_put_text(call->reply, "path", path);
+    return HTTP_OK;
 }
 
 enum http_status capture_performance_snapshot(struct call *call)
 {
     char path[PATH_MAX];
     recorder_flush(2 * SECOND);
-    if (!snapshots_save("", path, &call->error))
-        return HTTP_FAILED;
-    event_mark("snapshot", "snapshot");
-    json_put_text(call->reply, "path", path);
-    return HTTP_OK;
+    bool saved = snapshots_save("", path, &call->error);
+    if (saved)
+        event_mark("snapshot", "snapshot");
+    return answer(call, saved, path);
 }
 
-/* Of the folder, or of the nearest above it that exists. */
-static int64_t free_bytes(const char *folder)
+static bool dump_for(struct call *call, const char *mark, struct destination *destination,
+                     char dump[PATH_MAX])
 {
-    char path[PATH_MAX];
-    struct statvfs status;
-    snprintf(path, sizeof path, "%s", folder);
-    for (char *at = path; statvfs(at, &status) != 0; at = dirname(at))
-        if (strcmp(at, "/") == 0 || strcmp(at, ".") == 0)
-            return 0;
-    return (int64_t)(status.f_bavail * status.f_frsize);
-}
-
-/* A dump's references take 8 bytes, and each object has a longer header than in the heap. Garbage is left
- * out, so this errs on the high side. */
-static int64_t dump_bytes(JNIEnv *jni)
-{
-    return telemetry_heap(jni).used * 3 / 2;
-}
-
-enum http_status estimate_heap_dump(struct call *call)
-{
-    enum { BYTES_PER_MICROSECOND = 200 }; /* a collection and a write to a modest disk */
-    struct options options = options_current();
-    int64_t bytes = dump_bytes(call->jni);
-    json_put_int(call->reply, "bytes", bytes);
-    json_put_int(call->reply, "pause", bytes / BYTES_PER_MICROSECOND);
-    json_put_int(call->reply, "freeBytes", free_bytes(options.folder));
-    json_put_text(call->reply, "folder", options.folder);
-    return HTTP_OK;
-}
-
-static bool dump_heap(JNIEnv *jni, const char *path, struct error *error)
-{
-    jclass factory = jvm_class(jni, "java/lang/management/ManagementFactory");
-    jclass type = jvm_class(jni, "com/sun/management/HotSpotDiagnosticMXBean");
-    if (jvm_threw_error(jni, "a heap dump needs the jdk.management module", error))
+    if (!prepare(destination, "", &call->error) ||
+        !heap_dump_write(call->jni, destination->folder, true, dump, &call->error))
         return false;
-    jobject bean = jvm_call_static(jni, factory, "getPlatformMXBean",
-                                   "(Ljava/lang/Class;)Ljava/lang/management/PlatformManagedObject;", type)
-                       .l;
-    jstring file = bean ? JNI(NewStringUTF, path) : NULL;
-    jvm_call(jni, bean, "dumpHeap", "(Ljava/lang/String;Z)V", file, JNI_TRUE);
-    return !jvm_threw_error(jni, "the heap dump failed", error);
+    event_mark("snapshot", mark);
+    return true;
+}
+
+enum http_status capture_memory_snapshot(struct call *call)
+{
+    struct destination destination;
+    char dump[PATH_MAX], path[PATH_MAX];
+    if (!dump_for(call, "memory snapshot", &destination, dump))
+        return HTTP_FAILED;
+    recorder_flush(2 * SECOND);
+    bool saved = save(&destination, dump, path, &call->error);
+    unlink(dump);
+    return answer(call, saved, path);
 }
 
 enum http_status capture_hprof_snapshot(struct call *call)
 {
     struct destination destination;
-    if (!prepare(&destination, "", &call->error))
+    char dump[PATH_MAX], path[PATH_MAX];
+    if (!dump_for(call, "heap dump", &destination, dump))
         return HTTP_FAILED;
-    int64_t needed = dump_bytes(call->jni);
-    int64_t available = free_bytes(destination.folder);
-    if (available < needed)
-        return call_fail(call, HTTP_FAILED,
-                         "a heap dump may take %s, and %s has %s free; make room, or change dir=",
-                         format_bytes(needed).text, destination.folder, format_bytes(available).text);
-    /* The JVM makes the file itself, mode 0600, and insists on its extension. It gets its name once it is
-     * whole. */
-    char partial[PATH_MAX];
-    char path[PATH_MAX];
-    snprintf(partial, sizeof partial, "%s/.partial-%d-%d.hprof", destination.folder, getpid(), gettid());
-    event_mark("snapshot", "heap dump");
-    bool saved =
-        dump_heap(call->jni, partial, &call->error) &&
-        file_link_unique(partial, destination.folder, destination.stem, ".hprof", path, &call->error);
-    unlink(partial);
-    if (saved)
-        json_put_text(call->reply, "path", path);
-    return saved ? HTTP_OK : HTTP_FAILED;
+    bool saved = file_link_unique(dump, destination.folder, destination.stem, ".hprof", path, &call->error);
+    unlink(dump);
+    return answer(call, saved, path);
+}
+
+enum http_status estimate_heap_dump(struct call *call)
+{
+    struct options options = options_current();
+    struct dump_estimate estimate = heap_dump_estimate(call->jni, options.folder);
+    json_put_int(call->reply, "bytes", estimate.bytes);
+    json_put_int(call->reply, "pause", estimate.pause);
+    json_put_int(call->reply, "histogramPause", estimate.histogram_pause);
+    json_put_int(call->reply, "freeBytes", estimate.free_bytes);
+    json_put_text(call->reply, "folder", options.folder);
+    return HTTP_OK;
 }

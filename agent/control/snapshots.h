@@ -5,9 +5,14 @@
 
 #include <limits.h>
 
-/* Saves the history. `suffix` goes after the name, as "-shutdown" does. */
+#define SNAPSHOT_EXIT_SUFFIX "-shutdown"
+
+/* Saves the history. `suffix` goes after the name. */
 bool snapshots_save(const char *suffix, char path[PATH_MAX], struct error *error);
+/* Saves the history and the heap of a JVM that is exiting. */
+bool snapshots_save_at_exit(JNIEnv *jni, char path[PATH_MAX], struct error *error);
 
 enum http_status capture_performance_snapshot(struct call *call);
+enum http_status capture_memory_snapshot(struct call *call);
 enum http_status capture_hprof_snapshot(struct call *call);
 enum http_status estimate_heap_dump(struct call *call);

@@ -25,6 +25,9 @@ struct request {
     bool keep_alive;
     bool wants_head_only;
     int64_t discard_until; /* of a refused body */
+    bool sends_file;
+    int file;
+    off_t file_left; /* bytes that are not in the output yet */
 };
 
 struct connection {

@@ -2,6 +2,8 @@
 
 #include "base/array.h"
 
+#include <unistd.h>
+
 enum { SEND_SECONDS = 60 };
 
 struct status_line {
@@ -30,8 +32,7 @@ static struct status_line status_line_of(int status)
     return (struct status_line){ status, "Failed", "" };
 }
 
-void reply_bytes(struct connection *connection, int status, const char *content_type, const void *bytes,
-                 size_t length)
+static void begin_reply(struct connection *connection, int status, const char *content_type, size_t length)
 {
     struct request *request = &connection->request;
     request->keep_alive &= request->body.state == BODY_COMPLETE && !request->body.surplus;
@@ -42,11 +43,44 @@ void reply_bytes(struct connection *connection, int status, const char *content_
                   "X-Content-Type-Options: nosniff\r\n%s%s\r\n",
                   status, line.reason, content_type, length, line.headers,
                   request->keep_alive ? "" : "Connection: close\r\n");
-    if (!request->wants_head_only)
-        buffer_append(output, bytes, length);
     request->phase = REQUEST_REPLYING;
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, SEND_SECONDS);
     lws_callback_on_writable(connection->wsi);
+}
+
+void reply_bytes(struct connection *connection, int status, const char *content_type, const void *bytes,
+                 size_t length)
+{
+    begin_reply(connection, status, content_type, length);
+    if (!connection->request.wants_head_only)
+        buffer_append(&connection->output, bytes, length);
+}
+
+void reply_file(struct connection *connection, int fd, off_t size)
+{
+    struct request *request = &connection->request;
+    request->sends_file = true;
+    request->file = fd;
+    request->file_left = request->wants_head_only ? 0 : size;
+    begin_reply(connection, HTTP_STATUS_OK, "application/octet-stream", size);
+}
+
+bool reply_continue(struct connection *connection)
+{
+    /* Little enough for the output to keep its memory from one piece to the next. */
+    enum { PIECE_BYTES = MAX_WRITE_BYTES / 2 };
+    struct request *request = &connection->request;
+    if (!request->file_left)
+        return true;
+    struct buffer *output = connection_new_output(connection);
+    uint8_t *room = buffer_reserve(output, PIECE_BYTES);
+    ssize_t length = room ? read(request->file, room, MIN(request->file_left, PIECE_BYTES)) : 0;
+    if (length <= 0)
+        return false;
+    buffer_commit(output, length);
+    request->file_left -= length;
+    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, SEND_SECONDS);
+    return true;
 }
 
 void reply_json(struct connection *connection, int status, json_object *json)

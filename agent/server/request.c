@@ -4,11 +4,13 @@
 #include "base/byte_order_mark.h"
 #include "base/clock.h"
 #include "base/protocol.h"
+#include "server/downloads.h"
 #include "server/job.h"
 #include "server/reply.h"
 #include "server/wake.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { DISCARD_SECONDS = 2 };
 
@@ -136,6 +138,17 @@ static void read_headers(struct connection *connection)
                           !header_is(connection, WSI_TOKEN_CONNECTION, "close");
 }
 
+static void send_file(struct connection *connection, const char *name)
+{
+    struct error error;
+    off_t size = 0;
+    int fd = downloads_open(name, &size, &error);
+    if (fd < 0)
+        reply_error(connection, HTTP_STATUS_NOT_FOUND, &error);
+    else
+        reply_file(connection, fd, size);
+}
+
 bool request_begin(struct connection *connection, const struct access *access, const char *path)
 {
     struct request *request = &connection->request;
@@ -146,6 +159,10 @@ bool request_begin(struct connection *connection, const struct access *access, c
     struct error error;
     int status = access_check(access, connection, &error);
     request->keep_alive &= status == HTTP_STATUS_OK;
+    if (status == HTTP_STATUS_OK && strncmp(path, DOWNLOAD_PATH, strlen(DOWNLOAD_PATH)) == 0) {
+        send_file(connection, path + strlen(DOWNLOAD_PATH));
+        return true;
+    }
     if (status == HTTP_STATUS_OK)
         status = route(connection, path, &error);
     if (status != HTTP_STATUS_OK) {
@@ -185,7 +202,8 @@ void request_poll(struct connection *connection)
 
 static bool write_reply(struct connection *connection)
 {
-    if (!connection_send(connection, LWS_WRITE_HTTP))
+    if (!connection_send(connection, LWS_WRITE_HTTP) ||
+        (!connection_has_output(connection) && !reply_continue(connection)))
         return false;
     if (!connection_has_output(connection)) {
         if (connection->request.keep_alive) {
@@ -220,6 +238,8 @@ bool request_write(struct connection *connection)
 void request_release(struct request *request)
 {
     job_release(request->job);
+    if (request->sends_file)
+        close(request->file);
     buffer_release(&request->body.content);
     *request = (struct request){ 0 };
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #define API_PATH "/api/"
+#define DOWNLOAD_PATH "/api/files/"
 #define STREAM_PATH "/api/stream"
 /* In the stream's handshake: the pid and the server's start time, so that no other JVM's data is resumed. */
 #define STREAM_IDENTITY_HEADER "x-jspike-agent:"

@@ -127,6 +127,9 @@ static bool apply_record(struct decoder *decoder, uint64_t type, struct reader p
     case RECORD_JVM_ENDED:
         recording->jvm_ended = true;
         break;
+    case RECORD_HEAP:
+        recording->has_heap = true;
+        break;
     default:
         return true; /* from a later version */
     }
@@ -155,7 +158,7 @@ static bool apply_records(struct decoder *decoder, struct reader *in, struct err
 {
     if (!decoder->header_seen && !read_header(decoder, in, error))
         return false;
-    while (decoder->header_seen && reader_left(in)) {
+    while (decoder->header_seen && reader_left(in) && !decoder->recording->has_heap) {
         struct reader rest = *in;
         uint64_t type = reader_varint(&rest);
         uint64_t length = reader_varint(&rest);
@@ -181,7 +184,8 @@ bool decoder_feed(struct decoder *decoder, const void *bytes, size_t length, str
         return fail(error, "out of memory");
     struct reader in = reader_of(pending->data, pending->length);
     bool applied = apply_records(decoder, &in, error);
-    buffer_consume(pending, applied ? pending->length - reader_left(&in) : pending->length);
+    bool more = applied && !decoder->recording->has_heap;
+    buffer_consume(pending, more ? pending->length - reader_left(&in) : pending->length);
     return applied;
 }
 

@@ -14,7 +14,13 @@ enum {
 /* No time is further than this from 0 (35 years), so that differences and sums cannot overflow. */
 #define FORMAT_MAX_TIME ((int64_t)1 << 50)
 
-enum record_type { RECORD_DOCUMENT = 1, RECORD_SEGMENT, RECORD_CAUGHT_UP, RECORD_JVM_ENDED };
+enum record_type {
+    RECORD_DOCUMENT = 1,
+    RECORD_SEGMENT,
+    RECORD_CAUGHT_UP,
+    RECORD_JVM_ENDED,
+    RECORD_HEAP, /* the last one of a memory snapshot: the rest of the file is HPROF */
+};
 
 enum segment_flag {
     SEGMENT_AFRESH = 1, /* replaces what the reader has of this segment; else it continues it */

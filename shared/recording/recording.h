@@ -51,6 +51,7 @@ struct recording {
     uint64_t version; /* new after every change */
     bool complete;    /* all of the history has arrived; false for a file that was cut */
     bool jvm_ended;   /* the agent saw its JVM exit */
+    bool has_heap;    /* it is a memory snapshot, whose heap was left in the file */
 
     struct map thread_indexes;
     ARRAY(uint64_t) thread_segments; /* the segment that each thread's description came from */

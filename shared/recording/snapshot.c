@@ -15,7 +15,7 @@ static bool decode_file(int fd, struct decoder *decoder, struct error *error)
 {
     uint8_t bytes[64 * 1024];
     for (;;) {
-        ssize_t length = read(fd, bytes, sizeof bytes);
+        ssize_t length = decoder->recording->has_heap ? 0 : read(fd, bytes, sizeof bytes);
         if (length < 0 && errno != EINTR)
             return fail(error, "%s", strerror(errno));
         if (length == 0)

@@ -21,6 +21,7 @@ struct report {
 struct report_view {
     const char *name;
     bool compares; /* takes a baseline */
+    /* NULL for the heap, which has report/heap.h. */
     bool (*write)(const struct report *report, struct sheet *sheet, struct error *error);
 };
 

@@ -205,6 +205,12 @@ void sheet_nonzero(struct sheet *sheet, const char *key, const char *heading, in
         sheet_figure(sheet, heading, "");
 }
 
+void sheet_change(struct sheet *sheet, const char *key, const char *heading, int64_t value, const char *unit)
+{
+    sheet_value(sheet, key, NULL, value, unit);
+    sheet_figure(sheet, heading, value ? format_change(value, unit).text : "");
+}
+
 void sheet_share(struct sheet *sheet, const char *key, const char *heading, double fraction)
 {
     if (wants(sheet, key)) {

@@ -52,6 +52,8 @@ void sheet_value(struct sheet *sheet, const char *key, const char *heading, int6
 /* The same, but 0 is an empty cell. */
 void sheet_nonzero(struct sheet *sheet, const char *key, const char *heading, int64_t value,
                    const char *unit);
+/* With its sign in text, where 0 is an empty cell. */
+void sheet_change(struct sheet *sheet, const char *key, const char *heading, int64_t value, const char *unit);
 void sheet_share(struct sheet *sheet, const char *key, const char *heading, double fraction);
 /* On the clock in text; microseconds since the JVM started in JSON. */
 void sheet_time(struct sheet *sheet, const char *key, const char *heading, int64_t time);

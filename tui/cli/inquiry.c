@@ -38,7 +38,7 @@ const struct cli_option inquiry_options[] = {
     { 0 },
 };
 
-bool inquiry_has_baseline(void)
+const char *inquiry_baseline(void)
 {
     return baseline_flag;
 }

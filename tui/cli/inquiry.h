@@ -22,7 +22,8 @@ struct inquiry {
     struct buffer categories;
 };
 
-bool inquiry_has_baseline(void);
+/* What --baseline says, or NULL. */
+const char *inquiry_baseline(void);
 /* Loads the target and applies the flags. Prints any failure, and returns an exit status. */
 int inquiry_open(struct inquiry *inquiry, const struct subcommand *subcommand, const char *target);
 /* Follows every inquiry_open. */

@@ -1,4 +1,5 @@
 #include "report/report.h"
+#include "cli/heap_reports.h"
 #include "cli/inquiry.h"
 #include "cli/subcommands.h"
 
@@ -43,6 +44,7 @@ static int run_report(int argc, char **argv)
 {
     struct layout_flags layout = { 0 };
     struct report report = { 0 };
+    bool inspect = false, garbage = false;
     const struct cli_option options[] = {
         { "json", 0, NULL, "print one JSON object", .flag = &layout.json },
         { "top", 'n', "N", "rows at most, or 0 for all (25 in text, all in JSON)", .text = &layout.top },
@@ -54,6 +56,9 @@ static int run_report(int argc, char **argv)
         { "stacks", 0, NULL, "threads: add their stacks at the range's end", .flag = &report.stacks },
         { "series", 0, "PATTERN", "telemetry: only these, with every point", .text = &report.series },
         { "table", 0, "PATTERN", "events: only these tables", .text = &report.table },
+        { "garbage", 0, NULL, "histogram: count garbage too, rather than collect it first",
+          .flag = &garbage },
+        { "inspect", 0, NULL, "heap: also look for waste and common leaks", .flag = &inspect },
         { .group = inquiry_options },
         { 0 },
     };
@@ -62,9 +67,14 @@ static int run_report(int argc, char **argv)
     const struct report_view *view = report_view_find(operands[0], &error);
     if (!view || !apply_layout(&layout, &report, &error))
         return cli_usage(&report_subcommand, "%s", error.text);
-    if (inquiry_has_baseline() && !view->compares)
-        return cli_usage(&report_subcommand, "--baseline works with hotspots, tree and callers, not with %s",
-                         view->name);
+    if (inquiry_baseline() && !view->compares)
+        return cli_usage(&report_subcommand,
+                         "--baseline works with hotspots, tree, callers and heap, not with %s", view->name);
+    if (!view->write)
+        return heap_report_run(&(struct heap_request){ operands[1], inquiry_baseline(),
+                                                       layout.top ? report.top : 0, inspect, layout.json });
+    if (strcmp(view->name, "histogram") == 0 && !histogram_request(operands[1], garbage, &error))
+        return cli_fail(&error);
 
     struct inquiry inquiry = { .query = QUERY_DEFAULT };
     int status = inquiry_open(&inquiry, &report_subcommand, operands[1]);
@@ -85,8 +95,9 @@ const struct subcommand report_subcommand = {
     .usage = "VIEW TARGET [QUERY]",
     .summary = "print a view as text or JSON",
     .details =
-        "VIEW is summary, spikes, hotspots, tree, callers, threads, deadlocks, telemetry, events, findings\n"
-        "or overhead.\n" INQUIRY_HELP,
+        "VIEW is summary, spikes, hotspots, tree, callers, threads, deadlocks, telemetry, events, findings,\n"
+        "overhead, histogram (which pauses a running JVM), or heap (of an HPROF file or a memory "
+        "snapshot).\n" INQUIRY_HELP,
     .min_operands = 2,
     .max_operands = 2,
     .run = run_report,

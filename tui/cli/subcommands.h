@@ -13,6 +13,7 @@
     ROW(report) \
     ROW(export) \
     ROW(ctl) \
+    ROW(download) \
     ROW(token) \
     ROW(agent_path) \
     /* end of the list */

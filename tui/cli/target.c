@@ -4,6 +4,7 @@
 #include "client/api.h"
 #include "client/attach.h"
 #include "client/link.h"
+#include "heap/heap.h"
 #include "recording/snapshot.h"
 
 #include <errno.h>
@@ -19,7 +20,8 @@ static bool names_a_program(const char *text)
 
 static bool looks_like_a_file(const char *text)
 {
-    return strchr(text, '/') || fnmatch("*.@(snapshot|hprof)", text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return strchr(text, '/') ||
+           fnmatch("*.@(snapshot|hprof|hprof.gz)", text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 enum match { MATCH_NONE, MATCH_PART, MATCH_WHOLE };
@@ -138,6 +140,10 @@ struct recording *target_load(const char *text, struct error *error)
     struct target target;
     if (!target_resolve(text, &target, error))
         return NULL;
+    if (target.kind == TARGET_FILE && heap_is_dump(text)) {
+        error_set(error, "%s holds no recording; for a heap dump, use `jspike report heap`", text);
+        return NULL;
+    }
     if (target.kind == TARGET_FILE) {
         struct recording *recording = snapshot_open(text, error);
         if (recording && !recording->complete)

@@ -81,7 +81,7 @@ static int add_headers(struct run *run, struct lws *wsi, char **at, size_t room)
     char *end = *at + room;
     if (exchange->endpoint->token[0])
         *at += lws_snprintf(*at, end - *at, "Authorization: Bearer %s\r\n", exchange->endpoint->token);
-    if (exchange->body) {
+    if (exchange->body && !exchange->get) {
         *at += lws_snprintf(*at, end - *at, "Content-Type: application/json\r\nContent-Length: %zu\r\n",
                             strlen(exchange->body));
         lws_client_http_body_pending(wsi, 1);
@@ -123,6 +123,13 @@ static int check_status(struct run *run, struct lws *wsi)
         return GIVE_UP(run, EXCHANGE_BROKEN, "%s has no connection to spare; close another client");
     return GIVE_UP(run, status >= HTTP_STATUS_INTERNAL_SERVER_ERROR ? EXCHANGE_BROKEN : EXCHANGE_REFUSED,
                    "%s refused the stream with HTTP status %d; check that the address is an agent's", status);
+}
+
+static void note_length(struct run *run, struct lws *wsi)
+{
+    char length[32] = "";
+    lws_hdr_copy(wsi, length, sizeof(length), WSI_TOKEN_HTTP_CONTENT_LENGTH);
+    run->exchange->length = strtoull(length, NULL, 10);
 }
 
 static int check_identity(struct run *run, struct lws *wsi)
@@ -177,10 +184,14 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     case LWS_CALLBACK_CLIENT_HTTP_WRITEABLE:
         return run->exchange->body ? send_body(run, wsi) : 0;
     case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
+        note_length(run, wsi);
         return check_status(run, wsi);
     case LWS_CALLBACK_RECEIVE_CLIENT_HTTP:
         return read_answer(wsi);
     case LWS_CALLBACK_RECEIVE_CLIENT_HTTP_READ:
+        /* A download may take any time, as long as it moves. */
+        if (run->exchange->get)
+            lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, HANG_UP_SECONDS);
         return receive(run, in, length);
     case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:
     case LWS_CALLBACK_RAW_RX_FILE:
@@ -229,7 +240,9 @@ static void connect_here(struct run *run)
         .port = exchange->endpoint->port,
         .host = exchange->endpoint->host,
         .path = exchange->path,
-        .method = exchange->body ? "POST" : NULL,
+        .method = exchange->get    ? "GET"
+                  : exchange->body ? "POST"
+                                   : NULL,
         .local_protocol_name = protocols[0].name,
         .alpn = "http/1.1",
         /* check_certificate stands in for all the checks that are switched off here. */

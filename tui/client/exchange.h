@@ -1,4 +1,4 @@
-/* One TLS connection to an agent, run to its end on the calling thread: a POST, or the stream. */
+/* One TLS connection to an agent, run to its end on the calling thread: a request, or the stream. */
 #pragma once
 
 #include "base/buffer.h"
@@ -23,8 +23,10 @@ struct exchange {
     /* Gets the answer's body or the stream's bytes. Returns false to stop. */
     bool (*receive)(void *context, const uint8_t *bytes, size_t length);
     void *context;
+    bool get; /* rather than a POST; the body is "" */
 
     int status;                          /* of the HTTP answer */
+    uint64_t length;                     /* as its headers state it */
     char identity[STREAM_IDENTITY_SIZE]; /* set by the first stream, and required of later ones */
 };
 

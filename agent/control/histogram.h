@@ -1,0 +1,6 @@
+/* The class histogram. It pauses the JVM, so it is taken only on request. */
+#pragma once
+
+#include "control/commands.h"
+
+enum http_status capture_class_histogram(struct call *call);
