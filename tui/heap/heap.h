@@ -52,7 +52,8 @@ struct heap_type {
     bool permanent;  /* the JDK's own loaders defined it, so it is never unloaded and counts as a root */
     uint32_t first_static, first_field, end_field; /* in `fields`; inherited ones are not among them */
     uint64_t references, primitive_bytes;          /* of an instance, inherited fields included */
-    struct heap_totals totals;                     /* of its reachable instances */
+    uint64_t padding[2];       /* in a padded layout with references of 4 and of 8 bytes */
+    struct heap_totals totals; /* of its reachable instances */
 };
 
 enum root_kind {
@@ -76,7 +77,9 @@ struct heap_root {
 
 /* How the JVM laid objects out. A dump does not say, but its addresses give it away. */
 struct heap_layout {
-    unsigned reference, header, array_header, alignment;
+    unsigned reference, header, array_header;
+    bool padded; /* each class's own fields take a whole number of references, as before JDK 15 */
+    unsigned alignment;
 };
 
 struct heap {

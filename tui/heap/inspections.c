@@ -112,6 +112,34 @@ static bool is_closed(const struct heap *heap, uint32_t loader)
     return object_field(heap, object_field(heap, loader, "ucp").target, "closed").bits;
 }
 
+/* A loader and its classes stay or go together. Counts the object unless another of them retains it. */
+static int64_t loader_share(const struct heap *heap, uint32_t loader, uint32_t object)
+{
+    enum { CLIMB = 32 };
+    uint32_t above = heap->dominator[object];
+    for (int step = 0; above && step < CLIMB; step++, above = heap->dominator[above]) {
+        const struct heap_type *class = object_as_class(heap, above);
+        if (above == loader || (class && class->loader == loader))
+            return 0;
+    }
+    return heap->retained[object];
+}
+
+static void add_classes_to_loaders(struct inspector *inspector)
+{
+    const struct heap *heap = inspector->heap;
+    struct inspection *inspection = &inspector->found->all[INSPECT_CLASS_LOADERS];
+    for (const struct heap_type *type = heap->types.items; type < heap->types.items + heap->types.count;
+         type++) {
+        uint32_t place = map_get(&inspector->groups[INSPECT_CLASS_LOADERS], type->loader);
+        if (place && type->object && heap_reaches(heap, type->object)) {
+            int64_t share = loader_share(heap, type->loader, type->object);
+            inspection->suspects.items[place - 1].bytes += share;
+            inspection->bytes += share;
+        }
+    }
+}
+
 static bool is_weakly_held(const struct heap *heap, uint32_t object)
 {
     for (uint32_t holder; (holder = heap->holder[object]); object = holder)
@@ -162,7 +190,7 @@ static void inspect(struct inspector *inspector, uint32_t object)
         check_collection(inspector, object, role->contents);
     if (role->loader && (is_closed(heap, object) || map_get(&inspector->redefiners, object)) &&
         !is_weakly_held(heap, object))
-        suspect(inspector, INSPECT_CLASS_LOADERS, object, object, heap->retained[object]);
+        suspect(inspector, INSPECT_CLASS_LOADERS, object, object, loader_share(heap, object, object));
 
     uint32_t held = role->outer ? object_field(heap, object, role->outer).target : 0;
     /* A collection's view, such as its key set, is meant to hold it. */
@@ -280,6 +308,7 @@ bool inspections_run(struct inspections *inspections, const struct heap *heap, s
         whole =
             inspector.out_of_memory ? fail(error, HEAP_NO_MEMORY) : progress_tick(progress, object, error);
     }
+    add_classes_to_loaders(&inspector);
     for (int id = 0; id < INSPECTIONS; id++) {
         if (whole)
             conclude(&inspector, id);

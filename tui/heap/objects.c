@@ -45,6 +45,7 @@ int64_t object_size_in(const struct heap *heap, uint32_t object, struct heap_lay
     struct object found = object_at(heap, object);
     const struct heap_type *type = heap_type_of(heap, object);
     uint64_t size = layout.header + type->primitive_bytes + type->references * layout.reference;
+    size += layout.padded ? type->padding[layout.reference / 8] : 0;
     if (found.shape == SHAPE_CLASS) {
         type = type_with_id(heap, found.id);
         for (uint32_t i = type->first_static; i < type->first_field; i++)

@@ -28,6 +28,8 @@ static void join_types(struct heap *heap)
             type->references += kind == VALUE_REFERENCE;
             type->primitive_bytes += kind == VALUE_REFERENCE ? 0 : value_size(heap, kind);
         }
+        type->padding[0] = -type->primitive_bytes % 4;
+        type->padding[1] = -type->primitive_bytes % 8;
         if (!heap->class_type && strcmp(type->name, "java.lang.Class") == 0)
             heap->class_type = i;
     }
@@ -44,8 +46,11 @@ static bool inherit(struct heap *heap, uint32_t index, uint32_t *depths)
     }
     while (length--) {
         struct heap_type *type = &heap->types.items[chain[length]];
-        type->references += heap->types.items[type->super].references;
-        type->primitive_bytes += heap->types.items[type->super].primitive_bytes;
+        const struct heap_type *super = &heap->types.items[type->super];
+        type->references += super->references;
+        type->primitive_bytes += super->primitive_bytes;
+        for (size_t i = 0; i < COUNT_OF(type->padding); i++)
+            type->padding[i] += super->padding[i];
         if ((depths[chain[length]] = depths[type->super] + 1) > DEEPEST_HIERARCHY)
             return false;
     }
@@ -117,10 +122,11 @@ bool types_resolve(struct loading *loading)
 void layout_infer(struct heap *heap)
 {
     /* With and without compressed references: compressed class pointers, compact headers, and full class
-     * pointers before and since JDK 22. */
+     * pointers before and since JDK 22. Then those of JDK 8 to 14. */
     static const struct heap_layout layouts[] = {
-        { 4, 12, 16 }, { 8, 12, 16 }, { 4, 8, 12 },  { 8, 8, 12 },
-        { 8, 16, 24 }, { 8, 16, 20 }, { 4, 16, 24 }, { 4, 16, 20 },
+        { 4, 12, 16 },       { 8, 12, 16 },       { 4, 8, 12 },        { 8, 8, 12 },
+        { 8, 16, 24 },       { 8, 16, 20 },       { 4, 16, 24 },       { 4, 16, 20 },
+        { 4, 12, 16, true }, { 8, 16, 24, true }, { 4, 16, 24, true },
     };
     heap->layout = heap->id_size == 4 ? layouts[2] : layouts[0];
     heap->layout.alignment = 8;
