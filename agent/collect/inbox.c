@@ -31,6 +31,12 @@ size_t inbox_bytes(void)
     return ring.size;
 }
 
+uint32_t inbox_epoch(void)
+{
+    /* Without the JVM's count, any collection may have unloaded a class. */
+    return unloaded_classes ? (uint32_t)*unloaded_classes : gc_pauses_begun();
+}
+
 static uint8_t *append(uint8_t *at, const void *bytes, size_t length)
 {
     return length ? mempcpy(at, bytes, length) : at;
@@ -49,8 +55,7 @@ bool inbox_put(struct entry entry, const struct entry_parts *parts)
     if (!record)
         return false;
     entry.thread_id = entry.thread ? atomic_load_explicit(&entry.thread->id, memory_order_relaxed) : 0;
-    /* Without the JVM's count, any collection may have unloaded a class. */
-    entry.epoch = unloaded_classes ? (uint32_t)*unloaded_classes : gc_pauses_begun();
+    entry.epoch = inbox_epoch();
     entry.on_virtual_thread = thread_bytes != 0;
     entry.subject_bytes = (uint16_t)subject_bytes;
     uint8_t *at = append(record, &entry, sizeof entry);

@@ -47,6 +47,8 @@ extern struct bell inbox_bell;
 
 bool inbox_start(size_t budget, struct error *error);
 size_t inbox_bytes(void);
+/* For an entry whose stack was walked just now. */
+uint32_t inbox_epoch(void);
 
 /* Sets the entry's thread_id, epoch and sizes. False if there was no room. Safe in a signal handler. */
 bool inbox_put(struct entry entry, const struct entry_parts *parts);

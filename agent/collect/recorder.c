@@ -165,11 +165,20 @@ void recorder_flush(int64_t patience)
             source->flush(patience);
     unsigned wanted = atomic_fetch_add(&flushes_asked, 1) + 1;
     bell_ring(&inbox_bell);
-    for (int64_t deadline = clock_monotonic() + patience; clock_monotonic() < deadline;) {
-        unsigned rung = atomic_load(&flushed.rung);
-        if ((int)(atomic_load(&flushes_done) - wanted) >= 0)
-            return;
-        bell_wait(&flushed, rung, deadline - clock_monotonic());
+    bell_wait_for(&flushed, &flushes_done, wanted, patience);
+}
+
+void recorder_begin_kinds(const struct channel *const *kinds, bool clear)
+{
+    if (clear)
+        history_clear(history, CHANNEL_SAMPLES, kinds[0]->name, jvm_now());
+    for (; *kinds; kinds++) {
+        struct writer *writer = history_lock(history);
+        uint64_t open_segment = writer_header(writer).id;
+        writer_sample(writer, *kinds, &(struct sample){ .time = jvm_now() });
+        history_unlock(history);
+        if (clear)
+            history_clear_before(history, CHANNEL_SAMPLES, (*kinds)->name, open_segment);
     }
 }
 

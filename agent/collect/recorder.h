@@ -27,6 +27,9 @@ void recorder_reserve(int64_t bytes);
 /* Waits, for `patience` at most, until all that has happened so far is in the history. */
 void recorder_flush(int64_t patience);
 void recorder_clear(enum channel_type type, const char *name);
+/* Writes a blank sample of each kind, so that readers find it empty rather than unknown. With `clear`, what
+ * they held is gone; they must be kinds that bypass the inbox. The list ends with NULL. */
+void recorder_begin_kinds(const struct channel *const *kinds, bool clear);
 /* Writes one point of a series. */
 void recorder_point(const struct channel *series, struct point point);
 /* A feed that has all up to now. NULL when memory runs out. */

@@ -3,6 +3,7 @@
 #include "collect/cpu_sampler.h"
 #include "collect/deadlocks.h"
 #include "collect/inbox.h"
+#include "collect/lock_waits.h"
 #include "collect/recorder.h"
 #include "collect/thread_state.h"
 
@@ -166,7 +167,7 @@ static void run(void *argument)
         period = period ? MAX(period, MIN(typical_cost * MOST_DUTY, SECOND)) : 0;
         atomic_store(&achieved_period, period);
         int64_t due = MIN(series_due, deadlock_due);
-        bell_wait(&bell, rung, (period ? MIN(due, round.time + period) : due) - jvm_now());
+        lock_waits_watch(jni, &bell, rung, period ? MIN(due, round.time + period) : due);
     }
     if (jni)
         jvm_leave();

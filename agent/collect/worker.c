@@ -26,6 +26,16 @@ void bell_wait(struct bell *bell, unsigned seen, int64_t timeout)
         syscall(SYS_futex, &bell->rung, FUTEX_WAIT_PRIVATE, seen, &span, NULL, 0);
 }
 
+void bell_wait_for(struct bell *bell, const atomic_uint *count, unsigned wanted, int64_t patience)
+{
+    for (int64_t deadline = clock_monotonic() + patience; clock_monotonic() < deadline;) {
+        unsigned rung = atomic_load(&bell->rung);
+        if ((int)(atomic_load(count) - wanted) >= 0)
+            return;
+        bell_wait(bell, rung, deadline - clock_monotonic());
+    }
+}
+
 struct job {
     const char *name;
     void (*run)(void *argument);

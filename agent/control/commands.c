@@ -4,6 +4,7 @@
 #include "base/nearest.h"
 #include "control/data_commands.h"
 #include "control/histogram.h"
+#include "control/memory_commands.h"
 #include "control/probe_commands.h"
 #include "control/profiling.h"
 #include "control/snapshots.h"
@@ -46,6 +47,23 @@ static const struct command commands[] = {
     { "getProbeActivityModes", get_probe_activity_modes, NULL, QUICK, "each probe's mode" },
     { "setProbeActivityModes", set_probe_activity_modes, mode_parameters, IN_JVM,
       "change some probes' modes" },
+    { "startAllocationRecording", start_allocation_recording, allocation_parameters, IN_JVM,
+      "record allocations, in place of any recorded before; JDK 11 or later" },
+    { "stopAllocationRecording", stop_allocation_recording, NULL, IN_JVM,
+      "record no more, but keep the results and go on watching what lives" },
+    { "clearAllocationData", clear_allocation_data, NULL, IN_JVM, "discard all recorded allocations" },
+    { "getTotalCreatedObjects", get_total_created_objects, NULL, QUICK, "what was allocated while recording",
+      created_objects_reply },
+    { "dropAllocationClasses", drop_allocation_classes, dropped_classes_parameters, IN_JVM,
+      "record these classes no longer, until the next start" },
+    { "advanceGeneration", advance_generation, generation_parameters, SLOW,
+      "begin a new generation of objects", generation_reply },
+    { "checkLeaks", check_leaks, leaks_parameters, IN_JVM,
+      "collect all garbage, and find what holds each leak; this pauses the JVM", leaks_reply },
+    { "startMonitorProfiling", start_monitor_profiling, NULL, IN_JVM,
+      "record who waits for locks, and who holds them" },
+    { "stopMonitorProfiling", stop_monitor_profiling, NULL, IN_JVM, "record no more, and keep the results" },
+    { "clearMonitorData", clear_monitor_data, NULL, SLOW, "discard all recorded lock waits" },
     { "forceGc", force_gc, NULL, IN_JVM, "run a full collection" },
     { "capturePerformanceSnapshot", capture_performance_snapshot, NULL, SLOW, "save the recording" },
     { "captureHprofSnapshot", capture_hprof_snapshot, NULL, IN_JVM,

@@ -238,6 +238,51 @@ static bool parse_probe_mode(struct parsing *parsing)
     return true;
 }
 
+/* The options for allocation recording add up to one command. */
+static json_object *allocation_command(struct parsing *parsing)
+{
+    for (size_t i = 0; i < json_length(parsing->commands); i++) {
+        json_object *entry = json_object_array_get_idx(parsing->commands, i);
+        if (is(json_get_text(entry, "command"), "startAllocationRecording"))
+            return json_get(entry, "parameters");
+    }
+    return add_command(parsing, "startAllocationRecording");
+}
+
+static bool parse_allocation_mode(struct parsing *parsing)
+{
+    json_object *parameters = allocation_command(parsing);
+    if (parsing->value[0])
+        json_put_text(parameters, "mode", parsing->value);
+    return true;
+}
+
+static bool parse_allocation_flag(struct parsing *parsing)
+{
+    bool wanted = false;
+    bool parsed = parse_flag(parsing, &wanted);
+    if (parsed && wanted)
+        json_put_text(allocation_command(parsing), "mode", parsing->option->argument);
+    return parsed;
+}
+
+static bool parse_allocation_number(struct parsing *parsing)
+{
+    int64_t number = 0;
+    bool parsed = is(parsing->option->argument, "recordEach")
+                      ? parse_whole_number(parsing->value, 1, INT32_MAX, &number, &parsing->error)
+                      : parse_size(parsing->value, &number, &parsing->error);
+    if (parsed)
+        json_put_int(allocation_command(parsing), parsing->option->argument, number);
+    return parsed;
+}
+
+/* For a vendor's flag that saves a cost which this agent does not have. */
+static bool parse_needless_flag(struct parsing *parsing)
+{
+    return parse_flag(parsing, &(bool){ false });
+}
+
 static const struct option known_options[] = {
     { "port", parse_port },
     { "listen", parse_listen },
@@ -260,6 +305,14 @@ static const struct option known_options[] = {
     { "async_sampling_cpu", parse_command_flag, "startAsyncSamplingCpu" },
     { "async_sampling_periodic", parse_command_flag, "startAsyncSamplingPeriodic" },
     { "disablestacktelemetry", parse_command_flag, "stopStackTelemetry" },
+    { "alloc", parse_allocation_mode },
+    { "alloceach", parse_allocation_number, "recordEach" },
+    { "allocsizelimit", parse_allocation_number, "sizeLimit" },
+    { "allocinterval", parse_allocation_number, "heapSamplingInterval" },
+    { "allocsampled", parse_allocation_flag, "sampledStacks" },
+    { "alloc_object_counting", parse_allocation_flag, "counting" },
+    { "noperclassgc", parse_needless_flag },
+    { "monitors", parse_command_flag, "startMonitorProfiling" },
     { "probe_on", parse_probe_mode, "on" },
     { "probe_off", parse_probe_mode, "off" },
     { "probe_auto", parse_probe_mode, "auto" },

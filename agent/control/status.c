@@ -7,6 +7,7 @@
 #include "collect/probes.h"
 #include "collect/recorder.h"
 #include "collect/telemetry.h"
+#include "control/memory_commands.h"
 #include "control/options.h"
 #include "control/profiling.h"
 #include "instrument/hooks.h"
@@ -30,8 +31,7 @@ static json_object *describe_probes(void)
 static void describe(json_object *status)
 {
     /* Scripts written for the vendor's agent read these, and this one has no such modes. */
-    static const char *const absent_modes[] = { "tracing", "callCounting", "allocationRecording",
-                                                "exceptionProfiling", "monitorProfiling" };
+    static const char *const absent_modes[] = { "tracing", "callCounting", "exceptionProfiling" };
     char name[NAME_BYTES];
     jvm_info_name(name);
     json_put_int(status, "pid", getpid());
@@ -40,6 +40,7 @@ static void describe(json_object *status)
     json_put_int(status, "port", server_port());
     profiling_describe(status);
     hooks_describe(status);
+    memory_describe(status);
     for (size_t i = 0; i < COUNT_OF(absent_modes); i++)
         json_put_bool(status, absent_modes[i], false);
     json_put_bool(status, "deadlockDetected", deadlocks_detected());

@@ -1,6 +1,7 @@
 #include "jvm/java_text.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 /* The UTF-16 surrogate that starts here, or 0. */
@@ -68,4 +69,34 @@ void java_class_name(char *name)
         if (*at == '/')
             *at = '.';
     }
+}
+
+static const char letters[] = "ZBCSIJFD";
+static const char *const primitives[] = {
+    "boolean", "byte", "char", "short", "int", "long", "float", "double"
+};
+
+bool java_is_primitive_array(const char *name)
+{
+    size_t length = strcspn(name, "[");
+    for (size_t i = 0; letters[i] && strcmp(name + length, "[]") == 0; i++)
+        if (strncmp(name, primitives[i], length) == 0 && !primitives[i][length])
+            return true;
+    return false;
+}
+
+void java_type_name(char *signature, size_t size)
+{
+    size_t dimensions = strspn(signature, "[");
+    char *element = signature + dimensions;
+    const char *letter = *element ? strchr(letters, *element) : NULL;
+    if (*element == 'L') {
+        element[strcspn(element, ";")] = 0;
+        memmove(signature, element + 1, strlen(element));
+        java_class_name(signature);
+    } else if (letter) {
+        snprintf(signature, size, "%s", primitives[letter - letters]);
+    }
+    for (size_t length = strlen(signature); dimensions > 0 && length + 2 < size; dimensions--, length += 2)
+        memcpy(signature + length, "[]", 3);
 }

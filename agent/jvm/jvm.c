@@ -225,9 +225,7 @@ void jvm_class_name(jclass class, char *name, size_t size)
 {
     char *signature = NULL;
     JVMTI(GetClassSignature, class, &signature, NULL);
-    if (signature && signature[0] == 'L')
-        signature[strlen(signature) - 1] = 0;
-    java_text(name, size, signature ? signature + (signature[0] == 'L') : NULL);
-    java_class_name(name);
+    java_text(name, size, signature);
+    java_type_name(name, size);
     jvm_deallocate(signature);
 }

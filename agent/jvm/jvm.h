@@ -62,5 +62,5 @@ jvalue jvm_call_static(JNIEnv *jni, jclass class, const char *name, const char *
 jfieldID jvm_field(JNIEnv *jni, jclass class, const char *name, const char *signature);
 /* "" for NULL. */
 void jvm_string(JNIEnv *jni, jstring string, char *text, size_t size);
-/* As pkg.Class$Inner. */
+/* As pkg.Class$Inner, or int[][]. */
 void jvm_class_name(jclass class, char *name, size_t size);

@@ -42,6 +42,17 @@ static bool read_symbol(uintptr_t symbol, char text[NAME_BYTES])
     return true;
 }
 
+bool class_read_name(uintptr_t class, char name[NAME_BYTES])
+{
+    if (walker->names_need_jvm || !read_symbol(peek(class + layout.class_name), name))
+        return false;
+    if (name[0] == '[')
+        java_type_name(name, NAME_BYTES);
+    else
+        java_class_name(name);
+    return true;
+}
+
 bool method_read_names(uintptr_t method, struct method_names *names)
 {
     uintptr_t constant = peek(method + layout.method_const);

@@ -23,5 +23,7 @@ size_t method_scopes(struct raw_frame frame, struct scope scopes[MAX_SCOPES]);
 bool method_read_names(uintptr_t method, struct method_names *names);
 /* Changes when redefining a class has freed a method and put another in its place. */
 uint32_t method_fingerprint(uintptr_t method);
+/* Of a Klass. It needs the layout, so it fails unless our own walker is in use. */
+bool class_read_name(uintptr_t class, char name[NAME_BYTES]);
 /* 0 if unknown. */
 uint32_t method_line(uintptr_t method, int32_t bci);

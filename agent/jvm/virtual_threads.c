@@ -50,7 +50,7 @@ void virtual_threads_init(JNIEnv *jni)
 }
 
 /* Generational ZGC shifts an address up to just above the one colour bit that is set among bits 12 to 15. */
-static uintptr_t uncoloured(uintptr_t pointer)
+uintptr_t heap_address(uintptr_t pointer)
 {
     return at.coloured && pointer & 0xf000 ? pointer >> (__builtin_ctzl(pointer & 0xf000) + 1) : pointer;
 }
@@ -58,7 +58,7 @@ static uintptr_t uncoloured(uintptr_t pointer)
 static uintptr_t reference_at(uintptr_t field)
 {
     if (!at.compressed)
-        return uncoloured(peek(field));
+        return heap_address(peek(field));
     uintptr_t narrow = (uint32_t)peek_int(field);
     return narrow ? at.heap_base + (narrow << at.heap_shift) : 0;
 }
@@ -73,7 +73,7 @@ bool virtual_thread_mounted(const struct java_thread *carrier, struct virtual_th
     int64_t id = at.current_id != ABSENT ? (int64_t)peek(carrier->address + at.current_id) : 0;
     if (id == carrier->java_id)
         return false;
-    uintptr_t object = uncoloured(peek(peek(carrier->address + at.current)));
+    uintptr_t object = heap_address(peek(peek(carrier->address + at.current)));
     int64_t id_in_object = object ? (int64_t)peek(object + at.id) : 0;
     id = at.current_id != ABSENT ? id : id_in_object;
     if (id <= 0 || id == carrier->java_id || id >> 48)

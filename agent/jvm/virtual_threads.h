@@ -17,3 +17,5 @@ void virtual_threads_init(JNIEnv *jni);
 bool virtual_thread_mounted(const struct java_thread *carrier, struct virtual_thread *mounted);
 /* Its name, or for a nameless one, "virtual-" and its id. */
 void virtual_thread_name(const struct virtual_thread *thread, char *name, size_t size);
+/* The address that an uncompressed reference stands for. */
+uintptr_t heap_address(uintptr_t pointer);

@@ -1,5 +1,6 @@
 #include "analysis/analyzer.h"
 
+#include "analysis/liveness.h"
 #include "analysis/weights.h"
 
 #include <string.h>
@@ -136,7 +137,7 @@ static struct slice *whole_slice(struct analyzer *analyzer, struct slice_cache *
 bool analyzer_prepare(struct analyzer *analyzer, const struct query *query)
 {
     const struct recording *recording = analyzer->recording;
-    struct slice_cache *cache = cache_for(analyzer, query);
+    struct slice_cache *cache = kind_is_census(query->kind) ? NULL : cache_for(analyzer, query);
     for (size_t i = recording->segments.count; cache && i-- > 0;) {
         const struct segment *segment = recording->segments.items[i];
         if (!segment->sealed || cached_slice(cache, segment) ||
@@ -157,6 +158,7 @@ bool analyzer_collect(struct analyzer *analyzer, const struct query *query, stru
     struct slice_cache *cache = cache_for(analyzer, query);
     if (!cache || !array_reserve(&parts->all, parts->all.count + recording->segments.count))
         return false;
+    range = kind_range(recording, query->kind, range);
     for (size_t i = 0; i < recording->segments.count; i++) {
         const struct segment *segment = recording->segments.items[i];
         struct range extent = weights_extent(&cache->lens, segment);

@@ -1,4 +1,5 @@
 #include "analysis/analyzer.h"
+#include "analysis/liveness.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,6 +15,8 @@ double profile_share(const struct profile *profile, struct amount amount)
  */
 double profile_error(const struct profile *profile, struct amount amount)
 {
+    if (profile->exact)
+        return 0;
     double samples = (double)profile->all.samples, padded = samples + Z_95 * Z_95;
     double share = (profile_share(profile, amount) * samples + Z_95 * Z_95 / 2) / padded;
     return Z_95 * sqrt(share * (1 - share) / padded);
@@ -66,7 +69,7 @@ static bool add_baseline(struct profile *profile, const struct query *query, con
     profile->compared = true;
     profile->baseline_range = range_recorded(baseline->analyzer->recording, baseline->range);
     int64_t length = range_length(profile->baseline_range);
-    if (baseline->analyzer == profile->parts->analyzer && length)
+    if (baseline->analyzer == profile->parts->analyzer && length && !kind_is_census(query->kind))
         profile->baseline_scale = (double)range_length(profile->range) / (double)length;
     return analyzer_collect(baseline->analyzer, query, baseline->range, true, profile->parts);
 }
@@ -87,6 +90,8 @@ struct profile *profile_new(struct analyzer *analyzer, const struct query *query
         if (analyzer_collect(analyzer, query, query->range, false, parts) &&
             (!baseline || add_baseline(profile, query, baseline)) && sum_hotspots(profile)) {
             profile->thinned = parts->thinned;
+            profile->exact =
+                !parts->thinned && allocation_precision(recording, query->kind) == PRECISION_EXACT;
             return profile;
         }
         profile_free(profile);

@@ -45,6 +45,7 @@ struct profile {
     struct range range; /* the recorded part of the query's */
     struct amount all;
     bool thinned; /* some samples were merged to save memory */
+    bool exact;   /* nothing was left out, so there is no margin of error */
 
     /* Heaviest self weight first, or with a baseline the greatest change. The caller may sort them. */
     ARRAY(struct hotspot) hotspots;

@@ -1,6 +1,7 @@
 #include "analysis/query.h"
 
 #include "analysis/categories.h"
+#include "analysis/liveness.h"
 #include "analysis/patterns.h"
 #include "base/choice.h"
 
@@ -157,6 +158,8 @@ const char *query_title(const struct query *query, const struct recording *recor
         return "CPU time";
     if (!strcmp(query->kind, KIND_WALL))
         return "wall time";
+    if (allocation_precision(recording, query->kind) == PRECISION_ESTIMATED)
+        return estimate_title(query->kind);
     const struct channel *channel = kind_channel(query, recording);
     return channel && *channel->label ? channel->label : query->kind;
 }

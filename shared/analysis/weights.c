@@ -61,7 +61,9 @@ static bool read_samples(const struct lens *lens, const struct segment *segment,
         return false;
     for (size_t i = 0; i < count; i++) {
         const struct sample *sample = &samples[i];
-        if (lens->threads.items[sample->thread].taken && lens_takes_subject(lens, sample->subject))
+        /* A blank one only says that the kind is recorded. */
+        if ((sample->weight || sample->count) && lens->threads.items[sample->thread].taken &&
+            lens_takes_subject(lens, sample->subject))
             weights->items[weights->count++] = (struct weighted){
                 .weight = lens->query.count ? sample->count : sample_weight(sample),
                 .samples = 1,

@@ -29,17 +29,30 @@ static const char *copy(struct strings *strings, const char *text, size_t length
     return kept;
 }
 
-uint32_t strings_intern(struct strings *strings, const char *text, size_t length)
+/* Two texts with one hash take neighbouring keys. Leaves `key` at the first free one if the text is absent.
+ */
+static uint32_t search(const struct strings *strings, const char *text, size_t length, uint64_t *key)
 {
-    if (!length)
-        return 0;
-    /* Two texts with one hash take neighbouring keys. */
-    uint64_t key = hash_bytes(text, length);
-    for (uint32_t id = 0; (id = map_get(&strings->by_hash, key)); key++) {
+    *key = hash_bytes(text, length);
+    for (uint32_t id = 0; (id = map_get(&strings->by_hash, *key)); ++*key) {
         const char *known = strings_text(strings, id);
         if (strncmp(known, text, length) == 0 && !known[length])
             return id;
     }
+    return 0;
+}
+
+uint32_t strings_find(const struct strings *strings, const char *text, size_t length)
+{
+    return search(strings, text, length, &(uint64_t){ 0 });
+}
+
+uint32_t strings_intern(struct strings *strings, const char *text, size_t length)
+{
+    uint64_t key = 0;
+    uint32_t id = length ? search(strings, text, length, &key) : 0;
+    if (id || !length)
+        return id;
     const char *kept = copy(strings, text, length);
     if (!kept || !array_push(&strings->texts, kept) ||
         !map_put(&strings->by_hash, key, (uint32_t)strings->texts.count)) {

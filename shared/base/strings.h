@@ -17,6 +17,8 @@ struct strings {
 /* The text is copied, and must hold no NUL. */
 uint32_t strings_intern(struct strings *strings, const char *text, size_t length);
 uint32_t strings_intern_text(struct strings *strings, const char *text);
+/* 0 if it is absent. */
+uint32_t strings_find(const struct strings *strings, const char *text, size_t length);
 size_t strings_bytes(const struct strings *strings);
 void strings_release(struct strings *strings);
 

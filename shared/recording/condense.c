@@ -89,11 +89,13 @@ static size_t halve_window(struct copier *copier, struct sample *samples, size_t
 static void copy_samples(struct copier *copier, const struct channel *kind, const struct track *track)
 {
     const struct sample *samples = track->samples.items;
+    /* Each census of live objects must keep its own weight. */
+    int64_t width = strcmp(kind->name, KIND_LIVE) == 0 ? MILLISECOND : copier->window;
     ARRAY(struct sample) window = { 0 };
     for (size_t at = 0; at < track->samples.count && !copier->failed;) {
         window.count = 0;
-        for (int64_t number = samples[at].time / copier->window;
-             at < track->samples.count && samples[at].time / copier->window == number; at++)
+        for (int64_t number = samples[at].time / width;
+             at < track->samples.count && samples[at].time / width == number; at++)
             copier->failed |= !array_push(&window, samples[at]);
         if (copier->how->halve && window.count > 1)
             window.count = halve_window(copier, window.items, window.count);

@@ -13,6 +13,8 @@ enum {
 
 /* The kind that is made of spans, not of samples. */
 #define KIND_WALL "wall"
+/* The kind whose samples of one moment are a census: all that there was then. */
+#define KIND_LIVE "live"
 
 enum method_kind {
     METHOD_JAVA,   /* owner: the class, as pkg.Class$Inner */

@@ -1,0 +1,80 @@
+/* Recorded objects: their kinds of profile, and what the agent reported of their classes and of leaks. Texts
+ * are borrowed until the recording changes. */
+#pragma once
+
+#include "analysis/range.h"
+
+#define KIND_ALLOC "alloc"
+#define KIND_COLLECTED "collected"
+#define DOCUMENT_LIVENESS "liveness"
+
+/* A census lists all that there is at one moment, so two of them never add up. */
+bool kind_is_census(const char *kind);
+/* For a census, the moment of the last one before the range's end, or an empty range. Else the range itself.
+ */
+struct range kind_range(const struct recording *recording, const char *kind, struct range range);
+
+enum precision { PRECISION_SAMPLED, PRECISION_ESTIMATED, PRECISION_EXACT };
+
+/* Whether KIND_ALLOC, KIND_LIVE or KIND_COLLECTED is estimated or exact. Any other is PRECISION_SAMPLED. */
+enum precision allocation_precision(const struct recording *recording, const char *kind);
+/* The name for people of one that is estimated. */
+const char *estimate_title(const char *kind);
+
+struct liveness_summary {
+    bool recorded;
+    bool watched; /* false where objects were only counted */
+    struct range range;
+    int64_t collected;       /* the time of the last collection, or 0 */
+    int64_t fully_collected; /* likewise, of the last that took in old objects */
+};
+
+struct liveness_summary liveness_summary(const struct recording *recording);
+
+struct objects {
+    int64_t bytes;
+    int64_t count;
+};
+
+struct class_row {
+    const char *name;
+    struct objects allocated, live, collected;
+    int64_t samples;    /* behind `live` */
+    int64_t age_tenths; /* the mean number of collections survived */
+    int64_t surviving_generations;
+};
+
+size_t class_rows_count(const struct recording *recording, bool by_package);
+struct class_row class_row_get(const struct recording *recording, bool by_package, size_t index);
+
+struct generation_row {
+    int64_t number;
+    const char *description;
+    int64_t from;
+    struct objects live;
+    json_object *classes; /* the largest, as objects with "name", "liveBytes" and "liveObjects" */
+};
+
+size_t generations_count(const struct recording *recording);
+struct generation_row generation_get(const struct recording *recording, size_t index);
+
+struct leak {
+    const char *class_name;
+    const char *site;
+    const char *brief_site; /* its end, without the package */
+    int64_t rate;           /* bytes a second, as is the next */
+    int64_t rate_error;
+    struct objects live;
+    int64_t samples;
+    int64_t since;
+    bool confirmed;     /* by a collection that took in old objects */
+    json_object *stack; /* texts, innermost first */
+    json_object *path;  /* texts, from the root; NULL unless it was sought and found */
+    const char *holder; /* the step of the path to blame, or "" */
+};
+
+/* Confirmed ones come first, and the fastest first. */
+size_t leaks_count(const struct recording *recording);
+struct leak leak_get(const struct recording *recording, size_t index);
+/* Why there is no leak to show, as a headline and a sentence. */
+void leaks_explain_none(const struct recording *recording, const char **headline, const char **detail);

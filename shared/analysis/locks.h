@@ -1,0 +1,52 @@
+/* Time spent waiting for locks, by lock, by waiter and by holder. */
+#pragma once
+
+#include "analysis/query.h"
+#include "analysis/stacks.h"
+
+/* Both weigh the time that was waited: the first has the waiters' stacks, and the second the holders'. */
+#define KIND_LOCKS "locks"
+#define KIND_LOCK_HOLDERS "lockholders"
+
+enum lock_side { LOCK_WAITERS, LOCK_HOLDERS, LOCK_SIDES };
+
+/* The waiters, or the holders, that stood at one line of the application. */
+struct lock_party {
+    uint32_t frame;
+    int64_t waited;
+    struct stack stack; /* their commonest, valid until the recording changes */
+    uint32_t thread;    /* the one with the most time, or 0 */
+    size_t threads;
+    int64_t stack_waited, thread_waited; /* the parts of that stack, and of that thread */
+};
+
+struct lock_row {
+    uint32_t name; /* a string of the recording */
+    int64_t waited;
+    struct range seen;                            /* from the first wait to the last */
+    size_t waiters;                               /* threads */
+    size_t still_waiting;                         /* of those, at the range's end */
+    ARRAY(struct lock_party) parties[LOCK_SIDES]; /* most time first */
+};
+
+/* Most time first. */
+struct lock_table {
+    ARRAY(struct lock_row) rows;
+    struct range range;
+    int64_t waited;
+};
+
+static inline bool locks_recorded(const struct recording *recording)
+{
+    return recording_channel(recording, CHANNEL_SAMPLES, KIND_LOCKS) != NO_CHANNEL;
+}
+
+/* The query gives the range, and the waiters' threads. Zero the table before first use; it can be filled
+ * again. Returns false when memory runs out. */
+bool locks_list(const struct recording *recording, const struct query *query, struct lock_table *table);
+void locks_release(struct lock_table *table);
+/* Appends the name without its packages: "Object in Ledger". */
+void lock_append_brief_name(struct buffer *out, const char *name);
+/* Appends "Network.call:12", and after it the application's frames that called it, `callers` at most. */
+void lock_append_place(struct buffer *out, const struct recording *recording, const struct lock_party *party,
+                       int callers);
