@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* Keeps virtual threads' ids, which are the JVM's, apart from those that we give. */
-#define VIRTUAL_THREAD_IDS ((uint64_t)1 << 48)
-
 static struct writer *writer;
 static uint64_t segment;
 static int64_t poll_before_last;

@@ -3,6 +3,9 @@
 
 #include "collect/inbox.h"
 
+/* Keeps virtual threads' ids, which are the JVM's, apart from those that we give. */
+#define VIRTUAL_THREAD_IDS ((uint64_t)1 << 48)
+
 /* Each time that the history is locked anew. */
 void entry_writer_begin(struct writer *open, JNIEnv *jni);
 void entry_write(const struct entry *entry, const struct entry_parts *parts);

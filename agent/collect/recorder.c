@@ -14,6 +14,7 @@
 /* The shortest span of which CPU use is measured: the kernel updates the process's clock only every few ms.
  */
 #define SHORTEST_TICK (30 * MILLISECOND)
+#define RESTING_TICK (10 * SECOND)
 
 static struct history *history;
 static void (*each_second_hook)(void);
@@ -106,6 +107,24 @@ static void publish(int64_t now)
     server_wake();
 }
 
+/* Threads still come and go while the agent is detached, and their places must be freed. */
+static void rest(JNIEnv *jni)
+{
+    for (bool more = workers_resting(); more;) {
+        unsigned rung = atomic_load(&inbox_bell.rung);
+        unsigned asked = atomic_load(&flushes_asked);
+        more = workers_resting();
+        measure_cpu(jvm_now());
+        drain(jni);
+        history_discard(history, jvm_now());
+        if (!more)
+            return;
+        atomic_store(&flushes_done, asked);
+        bell_ring(&flushed);
+        bell_wait(&inbox_bell, rung, RESTING_TICK);
+    }
+}
+
 static void run(void *argument)
 {
     (void)argument;
@@ -116,6 +135,7 @@ static void run(void *argument)
     unsigned answered = 0;
     bool maintaining = false;
     for (;;) {
+        rest(jni);
         unsigned rung = atomic_load(&inbox_bell.rung);
         unsigned asked = atomic_load(&flushes_asked);
         bool flush = asked != atomic_load(&flushes_done);

@@ -229,6 +229,7 @@ static void run(void *argument)
         int64_t start = jvm_now();
         telemetry_sample(jni);
         sleep_until(start, INT64_MAX);
+        worker_rest();
     }
     jvm_leave();
 }

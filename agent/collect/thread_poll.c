@@ -147,7 +147,7 @@ static void run(void *argument)
     /* Joining the JVM needs a little of its heap. */
     while (!jvm_exiting() && !(jni = jvm_enter()))
         bell_wait(&bell, atomic_load(&bell.rung), SECOND);
-    for (unsigned rung = 0; rung = atomic_load(&bell.rung), !jvm_exiting();) {
+    for (unsigned rung = 0; worker_rest(), rung = atomic_load(&bell.rung), !jvm_exiting();) {
         int64_t period = atomic_load(&wanted_period);
         struct round round = { .jni = jni, .time = jvm_now(), .record = period != 0 };
         round.account = round.time >= series_due;

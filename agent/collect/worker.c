@@ -74,3 +74,23 @@ bool worker_start(const char *name, void (*run)(void *argument), void *argument,
         free(job);
     return !failure || fail(error, "cannot start %s: %s", name, strerror(failure));
 }
+
+static atomic_bool all_resting;
+static struct bell rest_ended;
+
+void workers_set_resting(bool resting)
+{
+    atomic_store(&all_resting, resting);
+    bell_ring(&rest_ended);
+}
+
+bool workers_resting(void)
+{
+    return atomic_load(&all_resting);
+}
+
+void worker_rest(void)
+{
+    for (unsigned rung = 0; rung = atomic_load(&rest_ended.rung), workers_resting();)
+        bell_wait(&rest_ended, rung, HOUR);
+}

@@ -20,3 +20,8 @@ void bell_wait_for(struct bell *bell, const atomic_uint *count, unsigned wanted,
 
 /* Starts a detached thread. Its name begins with "jspike-". */
 bool worker_start(const char *name, void (*run)(void *argument), void *argument, struct error *error);
+
+/* While the agent is detached, its lasting threads wait in worker_rest. */
+void workers_set_resting(bool resting);
+bool workers_resting(void);
+void worker_rest(void);

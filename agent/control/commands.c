@@ -4,11 +4,14 @@
 #include "base/nearest.h"
 #include "control/data_commands.h"
 #include "control/histogram.h"
+#include "control/leases.h"
+#include "control/lifecycle.h"
 #include "control/memory_commands.h"
 #include "control/probe_commands.h"
 #include "control/profiling.h"
 #include "control/snapshots.h"
 #include "control/status.h"
+#include "instrument/regions.h"
 #include "jvm/jvm.h"
 
 #include <string.h>
@@ -25,7 +28,42 @@ static const struct parameter mode_parameters[] = {
 static const struct parameter histogram_parameters[] = {
     { "garbage", json_type_boolean, "true counts garbage too, and spares the collection" }, { 0 }
 };
+static const struct parameter tracing_parameters[] = {
+    { "settings", json_type_string,
+      "lines of key=value: include, exclude, root, time, adaptive, heap and more; by default all that is "
+      "outside the JDK is traced by the wall clock" },
+    LEASE_PARAMETER,
+    { 0 }
+};
+static const struct parameter counting_parameters[] = {
+    { "settings", json_type_string,
+      "lines of key=value: include, exclude and heap; by default all that is outside the JDK is counted" },
+    LEASE_PARAMETER,
+    { 0 }
+};
+static const struct parameter hooked_reply[] = {
+    { "methods", json_type_int, "how many methods of the classes loaded so far were given hooks" }, { 0 }
+};
+static const struct parameter region_parameters[] = {
+    { "method", json_type_string, "the method, as com.acme.Cart.total or Cart.total; required" },
+    { "lines", json_type_string, "a range of its source lines, as 40-52; the whole method if absent" },
+    { 0 }
+};
+static const struct parameter region_reply[] = {
+    { "id", json_type_int, "for stopCodeRegion" },
+    { "methods", json_type_int, "how many methods of the classes loaded so far it lies in" },
+    { 0 }
+};
+static const struct parameter region_id_parameters[] = {
+    { "id", json_type_int, "the region; all of them if absent" }, { 0 }
+};
+static const struct parameter regions_reply[] = {
+    { "regions", json_type_array,
+      "each one's count, total, longest, latest runs and distribution, in nanoseconds" },
+    { 0 }
+};
 
+#define STOP_CPU "stopCpuProfiling"
 #define QUICK false, false
 #define SLOW true, false
 #define IN_JVM true, true
@@ -36,12 +74,26 @@ static const struct command commands[] = {
     { "startStackTelemetry", start_stack_telemetry, NULL, SLOW,
       "resume the always-on stacks and thread states" },
     { "stopStackTelemetry", stop_stack_telemetry, NULL, SLOW, "pause them" },
-    { "startSampling", start_sampling, sampling_parameters, IN_JVM, "profile by CPU time, or by wall time" },
-    { "startAsyncSamplingCpu", start_async_sampling_cpu, sampling_parameters, IN_JVM, "profile by CPU time" },
+    { "startSampling", start_sampling, sampling_parameters, IN_JVM, "profile by CPU time, or by wall time",
+      .undo = STOP_CPU },
+    { "startAsyncSamplingCpu", start_async_sampling_cpu, sampling_parameters, IN_JVM, "profile by CPU time",
+      .undo = STOP_CPU },
     { "startAsyncSamplingPeriodic", start_async_sampling_periodic, sampling_parameters, IN_JVM,
-      "profile by wall time" },
-    { "stopCpuProfiling", stop_cpu_profiling, NULL, IN_JVM, "end profiling, and keep its results" },
-    { "clearCpuData", clear_cpu_data, NULL, SLOW, "discard all CPU and wall samples so far" },
+      "profile by wall time", .undo = STOP_CPU },
+    { "startTracing", start_tracing, tracing_parameters, IN_JVM,
+      "count and time every call, in a tree per thread", hooked_reply, STOP_CPU },
+    { "startCallCounting", start_call_counting, counting_parameters, IN_JVM, "count every call, by method",
+      hooked_reply, STOP_CPU },
+    { "startCodeRegion", start_code_region, region_parameters, IN_JVM, "time one method or range of lines",
+      region_reply },
+    { "stopCodeRegion", stop_code_region, region_id_parameters, IN_JVM,
+      "stop timing it, and keep its figures" },
+    { "getCodeRegions", get_code_regions, NULL, IN_JVM, "the regions' figures", regions_reply },
+    { "detach", lifecycle_detach, NULL, IN_JVM,
+      "stop everything, restore classes, discard the history and close the port" },
+    { STOP_CPU, stop_cpu_profiling, NULL, IN_JVM, "end profiling, and keep its results" },
+    { "clearCpuData", clear_cpu_data, NULL, SLOW,
+      "discard all CPU and wall samples, traces and call counts so far" },
     { "clearCharts", clear_charts, NULL, SLOW, "discard all series so far" },
     { "clearEventTables", clear_event_tables, table_parameters, SLOW, "discard events" },
     { "getProbeActivityModes", get_probe_activity_modes, NULL, QUICK, "each probe's mode" },
@@ -125,7 +177,7 @@ static enum http_status run_in_jvm(const struct command *command, struct call *c
     bool was_inside = (*jvm.vm)->GetEnv(jvm.vm, (void **)&call->jni, JNI_VERSION_1_6) == JNI_OK;
     if (!was_inside && !(call->jni = jvm_enter()))
         return call_fail(call, HTTP_UNAVAILABLE, "the JVM has no room for another thread; is its heap full?");
-    enum http_status status = command->run(call);
+    enum http_status status = command->undo ? leases_run(command, call) : command->run(call);
     if (!was_inside)
         jvm_leave();
     return status;
@@ -136,7 +188,9 @@ enum http_status command_run(const struct command *command, enum dialect dialect
 {
     struct call call = { .parameters = parameters, .reply = json_object_new_object(), .dialect = dialect };
     enum http_status status = HTTP_BAD_REQUEST;
-    if (check_parameters(command, parameters, &call.error))
+    if (lifecycle_detached())
+        status = call_fail(&call, HTTP_UNAVAILABLE, "the agent is detached; `jspike attach` wakes it");
+    else if (check_parameters(command, parameters, &call.error))
         status = command->needs_jvm ? run_in_jvm(command, &call) : command->run(&call);
     if (status != HTTP_OK) {
         json_object_put(call.reply);

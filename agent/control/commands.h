@@ -34,6 +34,8 @@ struct command {
     bool needs_jvm; /* runs as a Java thread, which takes a little of the Java heap */
     const char *help;
     const struct parameter *reply; /* NULL for an empty object */
+    const char
+        *undo; /* of a mode that can be leased: the command that ends it. It needs the JVM; see leases.h */
 };
 
 /* Sets the message and yields the status. */

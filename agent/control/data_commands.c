@@ -6,6 +6,7 @@
 #include "collect/recorder.h"
 #include "collect/telemetry.h"
 #include "control/profiling.h"
+#include "instrument/call_profile.h"
 
 #include <strings.h>
 
@@ -14,6 +15,7 @@ enum http_status clear_cpu_data(struct call *call)
     (void)call;
     recorder_clear(CHANNEL_SAMPLES, cpu_kind.name);
     recorder_clear(CHANNEL_SAMPLES, KIND_WALL);
+    call_profile_clear();
     profiling_results_cleared();
     event_mark("mode", "CPU data cleared");
     return HTTP_OK;

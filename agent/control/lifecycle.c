@@ -13,15 +13,18 @@
 #include "control/profiling.h"
 #include "control/snapshots.h"
 #include "control/status.h"
+#include "instrument/hooks.h"
+#include "instrument/regions.h"
 #include "jvm/asgct_walker.h"
 #include "jvm/hotspot_tables.h"
 #include "jvm/stub_names.h"
 #include "server/server.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <unistd.h>
 
-enum phase { PHASE_UNLOADED, PHASE_LOADED, PHASE_RECORDING, PHASE_FAILED, PHASE_ENDED };
+enum phase { PHASE_UNLOADED, PHASE_LOADED, PHASE_RECORDING, PHASE_DETACHED, PHASE_FAILED, PHASE_ENDED };
 
 static _Atomic enum phase phase;
 static struct error failure;
@@ -51,6 +54,12 @@ static struct history_limits limits_of(const struct options *options)
     return (struct history_limits){ options->history_duration, (size_t)options->memory };
 }
 
+static void watch_collections(bool watching)
+{
+    jvm_set_event(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, watching);
+    jvm_set_event(JVMTI_EVENT_GARBAGE_COLLECTION_START, watching);
+}
+
 static bool start_recording(JNIEnv *jni, const struct options *options, struct error *error)
 {
     struct error reason;
@@ -73,10 +82,10 @@ static bool start_recording(JNIEnv *jni, const struct options *options, struct e
     jvm_info_publish(jni, options->session_name);
 
     static const jvmtiEvent events[] = { JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
-                                         JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
-                                         JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_VM_DEATH };
+                                         JVMTI_EVENT_VM_DEATH };
     for (size_t i = 0; i < COUNT_OF(events); i++)
         jvm_set_event(events[i], true);
+    watch_collections(true);
     threads_adopt(jni);
     return recorder_start(status_publish, error);
 }
@@ -102,6 +111,60 @@ static void start_pollers(void)
         note("Memory charts are off", &reason);
 }
 
+/* What `detach` stops, in this order, and what the next attach starts again. Either may be NULL. Commands are
+ * refused by the time that `stop` runs. */
+static const struct {
+    void (*stop)(JNIEnv *jni);
+    void (*wake)(JNIEnv *jni);
+} features[] = {
+    { profiling_reset },
+    { regions_shut_down },
+    { hooks_remove_all },
+};
+
+static void wake(JNIEnv *jni)
+{
+    workers_set_resting(false);
+    recorder_flush(SECOND);
+    watch_collections(true);
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (features[i].wake)
+            features[i].wake(jni);
+}
+
+static void close_port(void *argument)
+{
+    (void)argument;
+    pthread_mutex_lock(&serving);
+    if (lifecycle_detached())
+        server_stop();
+    pthread_mutex_unlock(&serving);
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
+enum http_status lifecycle_detach(struct call *call)
+{
+    pthread_mutex_lock(&configuring);
+    if (atomic_compare_exchange_strong(&phase, &(enum phase){ PHASE_RECORDING }, PHASE_DETACHED)) {
+        for (size_t i = 0; i < COUNT_OF(features); i++)
+            if (features[i].stop)
+                features[i].stop(call->jni);
+        watch_collections(false);
+        workers_set_resting(true);
+        recorder_flush(SECOND);
+    }
+    pthread_mutex_unlock(&configuring);
+    /* Stopping the server waits for this command's answer. */
+    return worker_start("jspike-detach", close_port, NULL, &call->error) ? HTTP_OK : HTTP_FAILED;
+}
+
+bool lifecycle_detached(void)
+{
+    return atomic_load(&phase) == PHASE_DETACHED;
+}
+
 /* On a Java thread, in the live phase. Takes over the commands. */
 static void configure(JNIEnv *jni, json_object *commands)
 {
@@ -112,6 +175,8 @@ static void configure(JNIEnv *jni, json_object *commands)
         atomic_compare_exchange_strong(&phase, &(enum phase){ PHASE_LOADED }, PHASE_RECORDING);
     else if (first)
         give_up();
+    else if (atomic_compare_exchange_strong(&phase, &(enum phase){ PHASE_DETACHED }, PHASE_RECORDING))
+        wake(jni);
     if (atomic_load(&phase) == PHASE_RECORDING) {
         if (!first)
             jvm_info_publish(jni, options.session_name);
@@ -197,9 +262,11 @@ static void JNICALL on_vm_init(jvmtiEnv *ti, JNIEnv *jni, jthread thread)
 static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni)
 {
     (void)ti;
-    if (atomic_exchange(&phase, PHASE_ENDED) != PHASE_RECORDING)
+    enum phase last = atomic_exchange(&phase, PHASE_ENDED);
+    if (last != PHASE_RECORDING && last != PHASE_DETACHED)
         return;
     jvm_begin_exit();
+    workers_set_resting(false);
     thread_poll_wake();
     telemetry_wake();
     telemetry_sample(jni);
@@ -207,6 +274,7 @@ static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni)
     recorder_flush(2 * SECOND);
     history_end(recorder_history());
     struct options options = options_current();
+    options.snapshot_on_exit &= last == PHASE_RECORDING;
     char path[PATH_MAX];
     struct error error;
     bool with_heap = options.heap_on_exit && snapshots_save_at_exit(jni, path, &error);

@@ -304,6 +304,8 @@ static const struct option known_options[] = {
     { "sampling", parse_command_flag, "startSampling" },
     { "async_sampling_cpu", parse_command_flag, "startAsyncSamplingCpu" },
     { "async_sampling_periodic", parse_command_flag, "startAsyncSamplingPeriodic" },
+    { "tracing", parse_command_flag, "startTracing" },
+    { "call_counting", parse_command_flag, "startCallCounting" },
     { "disablestacktelemetry", parse_command_flag, "stopStackTelemetry" },
     { "alloc", parse_allocation_mode },
     { "alloceach", parse_allocation_number, "recordEach" },

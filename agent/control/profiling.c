@@ -7,6 +7,7 @@
 #include "collect/thread_poll.h"
 #include "control/settings_text.h"
 #include "control/whole_number.h"
+#include "instrument/call_profile.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -16,7 +17,15 @@
 #define PROFILING_INTERVAL (5 * MILLISECOND)
 #define WALL_PERIOD (20 * MILLISECOND)
 
-enum mode { MODE_NONE, MODE_SAMPLING, MODE_ASYNC_CPU, MODE_ASYNC_PERIODIC, MODES };
+enum mode {
+    MODE_NONE,
+    MODE_SAMPLING,
+    MODE_ASYNC_CPU,
+    MODE_ASYNC_PERIODIC,
+    MODE_TRACING,
+    MODE_COUNTING,
+    MODES
+};
 
 static const struct {
     const char *field; /* in the status */
@@ -25,6 +34,8 @@ static const struct {
     [MODE_SAMPLING] = { "sampling", "sampling" },
     [MODE_ASYNC_CPU] = { "asyncSamplingCpu", "CPU sampling" },
     [MODE_ASYNC_PERIODIC] = { "asyncSamplingPeriodic", "wall sampling" },
+    [MODE_TRACING] = { "tracing", "tracing" },
+    [MODE_COUNTING] = { "callCounting", "call counting" },
 };
 
 struct sampling {
@@ -66,11 +77,12 @@ static void commit_change(struct profiling next)
     pthread_mutex_unlock(&copying);
     int64_t interval = next.stack_telemetry ? ALWAYS_ON_INTERVAL : 0;
     int64_t period = next.stack_telemetry ? next.telemetry_period : 0;
-    if (next.mode != MODE_NONE && next.sampling.wall) {
+    bool samples = next.mode != MODE_NONE && next.mode < MODE_TRACING;
+    if (samples && next.sampling.wall) {
         period = finer(period, next.sampling.period ? next.sampling.period : WALL_PERIOD);
         /* A running thread's wall sample is its latest CPU sample, so those must keep up. */
         interval = finer(ALWAYS_ON_INTERVAL, period);
-    } else if (next.mode != MODE_NONE) {
+    } else if (samples) {
         interval = finer(interval, next.sampling.period ? next.sampling.period : PROFILING_INTERVAL);
     }
     cpu_sampler_set_interval(next.telemetry_period ? interval : 0);
@@ -112,6 +124,7 @@ void profiling_describe(json_object *status)
         json_put_int(status, "profiledFrom", now.from);
     if (now.has_results && now.mode == MODE_NONE)
         json_put_int(status, "profiledTo", now.to);
+    call_profile_describe(status);
 }
 
 /* What auto probes recorded belongs to the results. */
@@ -179,6 +192,33 @@ static bool apply_setting(void *target, const char *key, const char *value, stru
            fail(error, "there is no setting \"%.64s\"; sampling has time and sampling_period_ms", key);
 }
 
+static void end_mode(JNIEnv *jni, struct profiling *next)
+{
+    if (next->mode == MODE_NONE)
+        return;
+    call_profile_stop(jni);
+    mark(modes[next->mode].title, false);
+    next->mode = MODE_NONE;
+    next->to = jvm_now();
+}
+
+static void commit_mode(struct profiling next)
+{
+    probes_set_profiling(next.mode != MODE_NONE && next.mode != MODE_COUNTING);
+    commit_change(next);
+    probes_apply();
+}
+
+static void begin_mode(struct profiling *next, enum mode mode)
+{
+    if (next->has_results)
+        clear_auto_probes();
+    next->mode = mode;
+    next->has_results = true;
+    next->from = jvm_now();
+    mark(modes[mode].title, true);
+}
+
 static enum http_status start(struct call *call, enum mode mode)
 {
     struct sampling sampling = { 0 };
@@ -187,17 +227,38 @@ static enum http_status start(struct call *call, enum mode mode)
     if (mode != MODE_SAMPLING)
         sampling.wall = mode == MODE_ASYNC_PERIODIC;
     struct profiling next = begin_change();
-    if (next.has_results)
-        clear_auto_probes();
-    next.mode = mode;
+    end_mode(call->jni, &next);
+    begin_mode(&next, mode);
     next.sampling = sampling;
-    next.has_results = true;
-    next.from = jvm_now();
-    mark(modes[mode].title, true);
-    probes_set_profiling(true);
-    commit_change(next);
-    probes_apply();
+    commit_mode(next);
     return HTTP_OK;
+}
+
+static enum http_status start_hooks(struct call *call, enum mode mode)
+{
+    struct call_settings settings;
+    if (!call_settings_parse(&settings, mode == MODE_TRACING, json_get_text(call->parameters, "settings"),
+                             &call->error))
+        return HTTP_BAD_REQUEST;
+    struct profiling next = begin_change();
+    end_mode(call->jni, &next);
+    call_profile_clear();
+    bool started = call_profile_start(call->jni, &settings, &call->error);
+    if (started)
+        begin_mode(&next, mode);
+    json_put_int(call->reply, "methods", (int64_t)call_profile_methods());
+    commit_mode(next);
+    return started ? HTTP_OK : HTTP_FAILED;
+}
+
+enum http_status start_tracing(struct call *call)
+{
+    return start_hooks(call, MODE_TRACING);
+}
+
+enum http_status start_call_counting(struct call *call)
+{
+    return start_hooks(call, MODE_COUNTING);
 }
 
 enum http_status start_sampling(struct call *call)
@@ -217,15 +278,15 @@ enum http_status start_async_sampling_periodic(struct call *call)
 
 enum http_status stop_cpu_profiling(struct call *call)
 {
-    (void)call;
     struct profiling next = begin_change();
-    if (next.mode != MODE_NONE) {
-        mark(modes[next.mode].title, false);
-        next.mode = MODE_NONE;
-        next.to = jvm_now();
-    }
-    probes_set_profiling(false);
-    commit_change(next);
-    probes_apply();
+    end_mode(call->jni, &next);
+    commit_mode(next);
     return HTTP_OK;
+}
+
+void profiling_reset(JNIEnv *jni)
+{
+    struct profiling next = begin_change();
+    end_mode(jni, &next);
+    commit_mode((struct profiling){ .stack_telemetry = true });
 }

@@ -1,5 +1,5 @@
 /* What is sampled, and how finely: the always-on stack telemetry, and CPU profiling that someone started on
- * top of it. Profiling fills the same history, more densely, and marks its range. */
+ * top of it. Profiling fills the same history, more densely or with hooks, and marks its range. */
 #pragma once
 
 #include "control/commands.h"
@@ -8,6 +8,8 @@
 void profiling_configure(int64_t telemetry_period);
 /* Stops all sampling, for the JVM's exit. */
 void profiling_shut_down(void);
+/* Stops all sampling and every mode, and forgets their results. */
+void profiling_reset(JNIEnv *jni);
 void profiling_describe(json_object *status);
 /* The range of the results starts afresh. */
 void profiling_results_cleared(void);
@@ -17,4 +19,6 @@ enum http_status stop_stack_telemetry(struct call *call);
 enum http_status start_sampling(struct call *call);
 enum http_status start_async_sampling_cpu(struct call *call);
 enum http_status start_async_sampling_periodic(struct call *call);
+enum http_status start_tracing(struct call *call);
+enum http_status start_call_counting(struct call *call);
 enum http_status stop_cpu_profiling(struct call *call);

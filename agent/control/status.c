@@ -31,7 +31,7 @@ static json_object *describe_probes(void)
 static void describe(json_object *status)
 {
     /* Scripts written for the vendor's agent read these, and this one has no such modes. */
-    static const char *const absent_modes[] = { "tracing", "callCounting", "exceptionProfiling" };
+    static const char *const absent_modes[] = { "exceptionProfiling" };
     char name[NAME_BYTES];
     jvm_info_name(name);
     json_put_int(status, "pid", getpid());

@@ -39,6 +39,7 @@ struct connection {
     bool dropped;
     struct request request;
     struct feed *feed; /* once it is a stream */
+    uint64_t lease;
     struct buffer output;
     size_t output_sent;
 };

@@ -2,6 +2,7 @@
 
 #include "base/protocol.h"
 #include "collect/recorder.h"
+#include "control/leases.h"
 #include "server/reply.h"
 
 #include <stdatomic.h>
@@ -9,19 +10,20 @@
 
 static atomic_int open_streams;
 
-static bool read_resume_point(const struct connection *connection, uint64_t *from)
+/* `key` ends in "=". The number is 0 if absent. */
+static bool read_number(const struct connection *connection, const char *key, uint64_t *value)
 {
     char argument[64];
-    *from = 0;
+    *value = 0;
     for (int i = 0;
          lws_hdr_copy_fragment(connection->wsi, argument, sizeof(argument), WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
          i++) {
-        if (strncmp(argument, "from=", 5) != 0)
+        if (strncmp(argument, key, strlen(key)) != 0)
             continue;
-        const char *number = argument + 5;
+        const char *number = argument + strlen(key);
         if (!*number || number[strspn(number, "0123456789")])
             return false;
-        *from = strtoull(number, NULL, 10);
+        *value = strtoull(number, NULL, 10);
     }
     return true;
 }
@@ -35,8 +37,12 @@ static int open_feed(struct connection *connection, struct error *error)
         error_set(error, "there is no such websocket; the stream is at " STREAM_PATH);
         return HTTP_STATUS_NOT_FOUND;
     }
-    if (!read_resume_point(connection, &from)) {
+    if (!read_number(connection, "from=", &from)) {
         error_set(error, "from= takes the number of a segment; leave it out to get the whole history");
+        return HTTP_STATUS_BAD_REQUEST;
+    }
+    if (!read_number(connection, "lease=", &connection->lease)) {
+        error_set(error, "lease= takes a whole number, which commands can then name");
         return HTTP_STATUS_BAD_REQUEST;
     }
     connection->feed = recorder_open_feed(from);
@@ -45,6 +51,7 @@ static int open_feed(struct connection *connection, struct error *error)
         return HTTP_STATUS_SERVICE_UNAVAILABLE;
     }
     open_streams++;
+    leases_stream_opened(connection->lease);
     connection_new_output(connection);
     return HTTP_STATUS_OK;
 }
@@ -83,6 +90,7 @@ void stream_close(struct connection *connection)
     feed_close(connection->feed);
     connection->feed = NULL;
     open_streams--;
+    leases_stream_closed(connection->lease);
 }
 
 bool stream_any_open(void)

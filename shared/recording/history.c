@@ -212,6 +212,15 @@ static void remove_sealed(struct history *history, size_t first, size_t count)
     memmove(sealed + first, sealed + first + count, (history->sealed.count - first) * sizeof *sealed);
 }
 
+void history_discard(struct history *history, int64_t now)
+{
+    writer_flush(history_lock(history), now);
+    seal(history);
+    if (history->sealed.count)
+        remove_sealed(history, 0, history->sealed.count);
+    history_unlock(history);
+}
+
 static bool must_keep(const struct history *history, const struct sealed *sealed)
 {
     return history->keep_from < history->keep_to && sealed->header.end > history->keep_from &&

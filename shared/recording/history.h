@@ -34,6 +34,8 @@ void history_clear(struct history *history, enum channel_type type, const char *
 /* Clears a channel in the segments before `segment`. */
 void history_clear_before(struct history *history, enum channel_type type, const char *name,
                           uint64_t segment);
+/* Drops all but the documents. Only the thread that calls history_maintain may. */
+void history_discard(struct history *history, int64_t now);
 /* The samples of this range outlive the time limit. An empty range keeps nothing. */
 void history_keep(struct history *history, int64_t from, int64_t to);
 /* Tells readers that the JVM is exiting. */

@@ -9,6 +9,7 @@
     ROW(run) \
     ROW(ps) \
     ROW(attach) \
+    ROW(detach) \
     ROW(record) \
     ROW(report) \
     ROW(export) \

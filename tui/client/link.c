@@ -1,6 +1,7 @@
 #include "client/link.h"
 
 #include "base/array.h"
+#include "base/map.h"
 #include "client/api.h"
 #include "client/exchange.h"
 #include "client/quiet_thread.h"
@@ -38,6 +39,7 @@ struct pending_call {
 struct link {
     struct endpoint endpoint;
     int wake_fd;
+    int64_t lease;
     struct receiver *receiver; /* NULL once ended */
     struct pending_call *calls;
     enum link_state state;
@@ -72,6 +74,14 @@ static void *run_call(void *argument)
     eventfd_write(call->wake_fd, 1);
     call_release(call);
     return NULL;
+}
+
+json_object *link_leased(const struct link *link, json_object *params)
+{
+    params = params ? params : json_object_new_object();
+    if (link)
+        json_object_object_add(params, "lease", json_object_new_int64(link->lease));
+    return params;
 }
 
 bool link_call(struct link *link, const char *command, json_object *params, link_callback *callback,
@@ -133,8 +143,11 @@ struct link *link_open(const struct endpoint *endpoint, struct recording *record
         return NULL;
     *link =
         (struct link){ *endpoint, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), .decoder.recording = recording };
+    /* It need only differ from other clients'. */
+    link->lease =
+        (int64_t)(hash_word(map_pair((uint32_t)getpid(), 0) ^ (uint64_t)clock_read(CLOCK_REALTIME)) >> 1 | 1);
     if (link->wake_fd >= 0)
-        link->receiver = receiver_start(endpoint, link->wake_fd, error);
+        link->receiver = receiver_start(endpoint, link->lease, link->wake_fd, error);
     if (link->receiver)
         return link;
     link_close(link);

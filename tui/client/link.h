@@ -49,6 +49,10 @@ void link_copy_records(struct link *link, struct buffer *copy);
 /* One of `reply` and `error` is NULL; both are borrowed. */
 typedef void link_callback(void *context, struct json_object *reply, const struct error *error);
 
+/* Returns `params`, or for NULL a new object, with what makes the agent end the command's mode when this
+ * link's connection does. Takes a NULL link. */
+struct json_object *link_leased(const struct link *link, struct json_object *params);
+
 /* Starts a command, and takes over `params`, which may be NULL. A slow command delays no other. */
 bool link_call(struct link *link, const char *command, struct json_object *params, link_callback *callback,
                void *context, struct error *error);

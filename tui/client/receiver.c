@@ -20,6 +20,7 @@ enum { MAX_QUEUED_BYTES = 4 << 20 };
 
 struct receiver {
     struct endpoint endpoint;
+    int64_t lease;
     int wake_fd;
     int stop_fd;
     pthread_t thread;
@@ -86,14 +87,14 @@ static void *hold_stream(void *argument)
 {
     struct receiver *receiver = argument;
     pthread_setname_np(pthread_self(), "jspike-stream");
-    char path[64];
+    char path[96];
     struct exchange exchange = {
         &receiver->endpoint, path, .cancel_fd = &receiver->stop_fd, .receive = enqueue, .context = receiver,
     };
     int64_t pause = 0;
     for (uint64_t from; await_resume_point(receiver, &from);) {
         struct error reason = { "there is no memory left for the stream; close other programs" };
-        snprintf(path, sizeof(path), STREAM_PATH "?from=%" PRIu64, from);
+        snprintf(path, sizeof(path), STREAM_PATH "?from=%" PRIu64 "&lease=%" PRId64, from, receiver->lease);
         receiver->stream_began = false;
         if (exchange_run(&exchange, &reason) != EXCHANGE_BROKEN) {
             report(receiver, LINK_ENDED, &reason);
@@ -112,12 +113,14 @@ static void *hold_stream(void *argument)
     return NULL;
 }
 
-struct receiver *receiver_start(const struct endpoint *endpoint, int wake_fd, struct error *error)
+struct receiver *receiver_start(const struct endpoint *endpoint, int64_t lease, int wake_fd,
+                                struct error *error)
 {
     struct receiver *receiver = malloc(sizeof(*receiver));
     int stop_fd = eventfd(0, EFD_CLOEXEC);
     if (receiver && stop_fd >= 0) {
         *receiver = (struct receiver){ *endpoint,
+                                       lease,
                                        wake_fd,
                                        stop_fd,
                                        .lock = PTHREAD_MUTEX_INITIALIZER,

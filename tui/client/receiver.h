@@ -13,7 +13,8 @@ struct delivery {
 };
 
 /* The thread adds to `wake_fd`, an eventfd, whenever receiver_take has news. */
-struct receiver *receiver_start(const struct endpoint *endpoint, int wake_fd, struct error *error);
+struct receiver *receiver_start(const struct endpoint *endpoint, int64_t lease, int wake_fd,
+                                struct error *error);
 void receiver_stop(struct receiver *receiver);
 
 /*
