@@ -29,9 +29,12 @@ static struct map_slot *find_slot(const struct map *map, uint64_t key)
 static bool grow(struct map *map)
 {
     struct map grown = { .capacity = map->capacity ? map->capacity * 2 : 64, .count = map->count };
-    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
+    grown.slots = reallocarray(NULL, grown.capacity, sizeof *grown.slots);
     if (!grown.slots)
         return false;
+    /* Not calloc: a fresh page that is read before it is written faults twice, and the second fault
+     * interrupts every core that runs the process. */
+    explicit_bzero(grown.slots, map_bytes(&grown));
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].value)
             *find_slot(&grown, map->slots[i].key) = map->slots[i];

@@ -1,0 +1,39 @@
+"""Ten minutes of the finest sampling under class unloading, deoptimisation and a small code cache, on all JDKs at once."""
+
+import os
+import time
+from collections import Counter
+
+import pytest
+
+from harness import JDKS, churn
+
+SECONDS = int(os.environ.get("JSPIKE_SOAK_SECONDS", 600))
+BUDGET = 16 << 20
+
+
+@pytest.mark.soak
+def test_no_crash_no_wrong_name_and_flat_memory(java, sandbox):
+    jvms = {jdk: java(jdk, "Churn", SECONDS + 30, agent=f"memory={BUDGET}", flags=churn.FLAGS) for jdk in JDKS}
+    verdicts = {jdk: Counter() for jdk in JDKS}
+    memory = {jdk: [] for jdk in JDKS}
+    for jvm in jvms.values():
+        jvm.api("startSampling", settings=churn.FINEST)
+    start = time.monotonic()
+    for tenth in range(1, 11):
+        time.sleep(max(0, start + SECONDS * tenth / 10 - time.monotonic()))
+        for jdk, jvm in jvms.items():
+            latest = jvm.api("getJvmTelemetry")["series"]
+            memory[jdk].append((latest["agent.memory"], latest["process.rss"]))
+    for jdk, jvm in jvms.items():
+        status, latest = jvm.api("getStatus"), jvm.api("getJvmTelemetry")["series"]
+        for kind in "cpu", "wall":
+            verdicts[jdk] += churn.judge(sandbox.collapsed(jvm.pid, "--thread", "main", "--kind", kind, "--count"))
+        print(f"\n{jdk}: {status['samples']} samples, {status['lostSamples']} lost, "
+              f"{latest['classes.unloaded']} classes unloaded, {dict(verdicts[jdk])}\n  agent and process MB:",
+              *(f"{own / 2**20:.1f}/{resident / 2**20:.0f}" for own, resident in memory[jdk]))
+    for jdk, jvm in jvms.items():
+        assert jvm.running()
+        assert verdicts[jdk]["wrong"] == 0 and verdicts[jdk]["unnamed"] < verdicts[jdk]["right"] / 50
+        assert max(own for own, _ in memory[jdk]) < BUDGET
+        assert memory[jdk][-1][1] - memory[jdk][2][1] < BUDGET
