@@ -9,6 +9,8 @@
 /* Samples merge only within a window, which doubles with each level, so weight never moves far in time. */
 #define FIRST_WINDOW (50 * MILLISECOND)
 
+enum { SAMPLES_PER_WINDOW = 8 };
+
 struct copier {
     const struct recording *recording;
     const struct condensing *how;
@@ -92,6 +94,9 @@ static void copy_samples(struct copier *copier, const struct channel *kind, cons
     /* Each census of live objects must keep its own weight. */
     int64_t width = strcmp(kind->name, KIND_LIVE) == 0 ? MILLISECOND : copier->window;
     ARRAY(struct sample) window = { 0 };
+    /* Where samples are dense, a short window has enough of them to pair. */
+    int64_t spacing = (copier->segment->end - copier->segment->start) / (int64_t)MAX(track->samples.count, 1);
+    int64_t width = MAX(MIN(copier->window, spacing * SAMPLES_PER_WINDOW), MILLISECOND);
     for (size_t at = 0; at < track->samples.count && !copier->failed;) {
         window.count = 0;
         for (int64_t number = samples[at].time / width;

@@ -9,9 +9,10 @@
 #define SEGMENT_DURATION MINUTE
 
 enum {
-    /* The open segment gets one share of the budget, and decoding and rewriting a segment two more. */
+    /* The open segment gets one share of the budget, decoding and rewriting a segment two more, and the gaps
+     * that all this leaves in the C heap another. */
     BUDGET_SHARES = 8,
-    SEALED_SHARES = BUDGET_SHARES - 3,
+    SEALED_SHARES = BUDGET_SHARES - 4,
     /* Past this, a window would blur more than a few seconds, and dropping the oldest is more honest. */
     MOST_THINNING = 7,
     MOST_THINNING_WHEN_KEPT = 32,
