@@ -42,7 +42,9 @@ static const struct parameter counting_parameters[] = {
     { 0 }
 };
 static const struct parameter hooked_reply[] = {
-    { "methods", json_type_int, "how many methods of the classes loaded so far were given hooks" }, { 0 }
+    { "methods", json_type_int, "how many methods of the classes loaded so far were given hooks" },
+    { "roots", json_type_int, "how many of them match root=; 0 without it" },
+    { 0 }
 };
 static const struct parameter region_parameters[] = {
     { "method", json_type_string, "the method, as com.acme.Cart.total or Cart.total; required" },

@@ -246,7 +246,7 @@ static enum http_status start_hooks(struct call *call, enum mode mode)
     bool started = call_profile_start(call->jni, &settings, &call->error);
     if (started)
         begin_mode(&next, mode);
-    json_put_int(call->reply, "methods", (int64_t)call_profile_methods());
+    call_profile_count_methods(call->reply);
     commit_mode(next);
     return started ? HTTP_OK : HTTP_FAILED;
 }

@@ -31,10 +31,9 @@
 #define LATER_CALIBRATION (2 * MILLISECOND)
 enum { LATER_CALIBRATIONS = 20 };
 
-static const struct channel trace_kind = {
-    CHANNEL_SAMPLES, "trace", UNIT_MICROSECONDS, "Traced time", "", ""
-};
-static const struct channel calls_kind = { CHANNEL_SAMPLES, "calls", UNIT_COUNT, "Calls", "", "" };
+static const struct channel trace_kind = { CHANNEL_SAMPLES, KIND_TRACE, UNIT_MICROSECONDS,
+                                           "Traced time",   "",         "" };
+static const struct channel calls_kind = { CHANNEL_SAMPLES, KIND_CALLS, UNIT_COUNT, "Calls", "", "" };
 
 /* By whether it is measured only under a root, and whether it is a constructor. */
 static const struct hook tracing_hooks[2][2] = {
@@ -53,6 +52,7 @@ static struct {
     _Atomic int64_t timed_cost; /* picoseconds, as is the next */
     _Atomic int64_t untimed_cost;
     _Atomic int64_t truncated_calls;
+    _Atomic int64_t roots;
 } figures;
 
 static bool wants_class(const struct hook_set *set, const struct hooked_class *class)
@@ -71,6 +71,7 @@ static bool wants_method(const struct hook_set *set, const struct hooked_method 
     *choice = settings.tracing ? (struct hook_choice){ &tracing_hooks[needs_root][constructor],
                                                        site << 1 | (constructor && !method->has_handlers) }
                                : (struct hook_choice){ &counting_hook, site };
+    figures.roots += *settings.root && !needs_root;
     return site != 0;
 }
 
@@ -231,6 +232,7 @@ bool call_profile_start(JNIEnv *jni, const struct call_settings *wanted, struct 
     if (!define_runtime(jni, error))
         return false;
     calibrate_at_first_use(jni);
+    figures.roots = 0;
     if (!hooks_install(jni, &hooks, error))
         return false;
     /* Only now, so that all methods start at once and the pause for rewriting is in no method's time. */
@@ -253,9 +255,10 @@ void call_profile_stop(JNIEnv *jni)
     hooks_remove(jni, &hooks);
 }
 
-size_t call_profile_methods(void)
+void call_profile_count_methods(json_object *reply)
 {
-    return hooks_method_count(&hooks);
+    json_put_int(reply, "methods", (int64_t)hooks_method_count(&hooks));
+    json_put_int(reply, "roots", figures.roots);
 }
 
 void call_profile_clear(void)
@@ -271,7 +274,7 @@ void call_profile_describe(json_object *status)
     if (!figures.known)
         return;
     json_object *profile = json_put(status, "callProfile", json_object_new_object());
-    json_put_int(profile, "methods", (int64_t)call_profile_methods());
+    call_profile_count_methods(profile);
     json_put_int(profile, "truncatedCalls", figures.truncated_calls);
     if (figures.timed_cost) {
         json_put_int(profile, "timedCallPicoseconds", figures.timed_cost);

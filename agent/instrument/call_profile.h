@@ -10,6 +10,7 @@ bool call_profile_start(JNIEnv *jni, const struct call_settings *settings, struc
 void call_profile_stop(JNIEnv *jni);
 /* Any thread. Adds "callProfile" to the status, once there was one. */
 void call_profile_describe(json_object *status);
-size_t call_profile_methods(void);
+/* Adds "methods", those that have hooks, and "roots", those that matched root=. */
+void call_profile_count_methods(json_object *reply);
 /* Any thread. Discards the results of both so far. */
 void call_profile_clear(void);

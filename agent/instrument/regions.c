@@ -45,8 +45,8 @@ struct region {
     struct figures figures;
 };
 
-static const struct channel regions_kind = { CHANNEL_SAMPLES,   "regions", UNIT_MICROSECONDS,
-                                             "Time in regions", "",        "" };
+static const struct channel regions_kind = { CHANNEL_SAMPLES,   KIND_REGIONS, UNIT_MICROSECONDS,
+                                             "Time in regions", "",           "" };
 static const struct hook method_hook = { RUNTIME, { "enter", "()J" }, EXIT, EXIT };
 static const struct hook lines_hook = {
     RUNTIME, .returned = EXIT, .threw = EXIT, .enter_lines = { "enterLines", "(J)J", { HOOK_CARRIED } },

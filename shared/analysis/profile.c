@@ -90,8 +90,10 @@ struct profile *profile_new(struct analyzer *analyzer, const struct query *query
         if (analyzer_collect(analyzer, query, query->range, false, parts) &&
             (!baseline || add_baseline(profile, query, baseline)) && sum_hotspots(profile)) {
             profile->thinned = parts->thinned;
+            profile->counts_calls = kind_counts_calls(query->kind);
             profile->exact =
-                !parts->thinned && allocation_precision(recording, query->kind) == PRECISION_EXACT;
+                !parts->thinned &&
+                (profile->counts_calls || allocation_precision(recording, query->kind) == PRECISION_EXACT);
             return profile;
         }
         profile_free(profile);

@@ -24,7 +24,7 @@ bool analyzer_prepare(struct analyzer *analyzer, const struct query *query);
 
 struct amount {
     int64_t weight;
-    int64_t samples;
+    int64_t samples;  /* or calls; see `counts_calls` */
     int64_t baseline; /* the weight in the baseline, not scaled; 0 without one */
 };
 
@@ -44,8 +44,9 @@ struct profile {
     const char *title;  /* "CPU time" */
     struct range range; /* the recorded part of the query's */
     struct amount all;
-    bool thinned; /* some samples were merged to save memory */
-    bool exact;   /* nothing was left out, so there is no margin of error */
+    bool thinned;      /* some samples were merged to save memory */
+    bool counts_calls; /* `samples` are calls, and a method's or node's own are those of its `self` */
+    bool exact;        /* nothing was left out, so there is no margin of error */
 
     /* Heaviest self weight first, or with a baseline the greatest change. The caller may sort them. */
     ARRAY(struct hotspot) hotspots;
@@ -111,3 +112,9 @@ struct tree_node *tree_children(struct tree_node *node, size_t *count);
 void tree_prune(struct tree_node *node);
 /* Whether memory ran out, and some node of this root's tree lacks its children. */
 bool tree_failed(const struct tree_node *root);
+
+/* "sample", "samples", "call" or "calls". */
+static inline const char *profile_noun(const struct profile *profile, int64_t count)
+{
+    return profile->counts_calls ? (count == 1 ? "call" : "calls") : count == 1 ? "sample" : "samples";
+}

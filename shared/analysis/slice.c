@@ -229,12 +229,12 @@ static bool lay_out_tree(struct slicer *slicer, struct slice *slice)
         if (merged[i].size || merged[i].has_samples)
             merged[merged[i].parent].size += ++merged[i].size;
     size_t count = slice->count = merged[0].size + 1;
-    size_t bytes = (count + 1) * (sizeof(int64_t) + 4 * sizeof(uint32_t));
+    size_t bytes = (count + 1) * (2 * sizeof(int64_t) + 3 * sizeof(uint32_t));
     if (!(slice->weight_before = calloc(1, bytes)))
         return false;
     slice->bytes += bytes;
-    slice->samples_before = (uint32_t *)(slice->weight_before + count + 1);
-    slice->labels = slice->samples_before + count + 1;
+    slice->samples_before = slice->weight_before + count + 1;
+    slice->labels = (uint32_t *)(slice->samples_before + count + 1);
     slice->parents = slice->labels + count;
     slice->ends = slice->parents + count;
 

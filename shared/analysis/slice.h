@@ -15,8 +15,8 @@ struct slice_use {
 
 struct slice_spot {
     uint32_t label;
-    uint32_t self_samples;
-    uint32_t total_samples;
+    int64_t self_samples;
+    int64_t total_samples;
     uint32_t first_use;
     uint32_t use_count;
     int64_t self;
@@ -34,7 +34,7 @@ struct slice {
     uint32_t *labels;
     uint32_t *parents;
     uint32_t *ends;
-    uint32_t *samples_before; /* these two have count + 1 entries */
+    int64_t *samples_before; /* these two have count + 1 entries */
     int64_t *weight_before;
 
     ARRAY(struct slice_spot) spots; /* sorted by label */

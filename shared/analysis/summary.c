@@ -114,6 +114,29 @@ void summary_of_jvm(const struct recording *recording, struct range range, struc
         add_value(facts, "deadlocks", "Deadlocks", (int64_t)deadlocks_count(recording), UNIT_COUNT);
 }
 
+static void add_cost(struct facts *facts, json_object *profile, const char *field, const char *key,
+                     const char *title)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.1f ns", (double)json_get_int(profile, field) / 1000);
+    add_text(facts, key, title, json_get(profile, field) ? text : "");
+}
+
+static void add_rewriting(struct facts *facts, json_object *status)
+{
+    json_object *rewriting = json_get(status, "rewriting");
+    json_object *profile = json_get(status, "callProfile");
+    add_number(facts, rewriting, "methodsRewritten", "Methods rewritten", UNIT_COUNT);
+    add_number(facts, rewriting, "methodsHooked", "  hooks in place now", UNIT_COUNT);
+    add_number(facts, rewriting, "methodsSkipped", "  skipped", UNIT_COUNT);
+    add_number(facts, rewriting, "rewriteTime", "Time in the rewriter", UNIT_MICROSECONDS);
+    add_number(facts, rewriting, "classesRetransformed", "Classes retransformed", UNIT_COUNT);
+    add_number(facts, rewriting, "retransformTime", "  time", UNIT_MICROSECONDS);
+    add_number(facts, rewriting, "longestBatch", "  longest batch", UNIT_MICROSECONDS);
+    add_cost(facts, profile, "untimedCallPicoseconds", "tracedCallCost", "A traced call costs");
+    add_cost(facts, profile, "timedCallPicoseconds", "timedCallCost", "  when it is timed");
+}
+
 void summary_of_overhead(const struct recording *recording, struct range range, struct facts *facts)
 {
     static const struct reading readings[] = {
@@ -137,5 +160,6 @@ void summary_of_overhead(const struct recording *recording, struct range range, 
     add_value(facts, "history", "History kept", range_length(range_recorded(recording, RANGE_ALL)),
               UNIT_MICROSECONDS);
     add_value(facts, "historyBytes", "  encoded size", bytes, UNIT_BYTES);
+    add_rewriting(facts, status);
     add_list(facts, "notes", "Notes", json_get(status, "notes"), " ");
 }

@@ -8,8 +8,8 @@
 struct member {
     uint32_t part;
     uint32_t node;
-    uint32_t total_samples;
-    uint32_t self_samples;
+    int64_t total_samples;
+    int64_t self_samples;
     int64_t total;
     int64_t self;
 };

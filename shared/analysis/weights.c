@@ -59,6 +59,7 @@ static bool read_samples(const struct lens *lens, const struct segment *segment,
     const struct sample *samples = range_samples(track_of(lens, segment), range, &count);
     if (!array_reserve(weights, count))
         return false;
+    bool counts_calls = kind_counts_calls(lens->query.kind);
     for (size_t i = 0; i < count; i++) {
         const struct sample *sample = &samples[i];
         /* A blank one only says that the kind is recorded. */
@@ -66,7 +67,7 @@ static bool read_samples(const struct lens *lens, const struct segment *segment,
             lens_takes_subject(lens, sample->subject))
             weights->items[weights->count++] = (struct weighted){
                 .weight = lens->query.count ? sample->count : sample_weight(sample),
-                .samples = 1,
+                .samples = counts_calls ? sample->count : 1,
                 .stack = sample->stack,
                 .thread = sample->thread,
                 .subject = sample->subject,

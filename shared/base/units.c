@@ -60,6 +60,16 @@ struct figure format_duration(int64_t microseconds)
     return figure("%s%lldd%02lldh", sign, seconds / 86400, seconds / 3600 % 24);
 }
 
+struct figure format_nanoseconds(int64_t nanoseconds)
+{
+    struct figure figure = format_duration(nanoseconds / 1000);
+    if (nanoseconds >= 0 && nanoseconds < 1000)
+        snprintf(figure.text, sizeof figure.text, "%d ns", (int)nanoseconds);
+    else if (nanoseconds > 0 && nanoseconds < 99950)
+        snprintf(figure.text, sizeof figure.text, "%.1f us", (double)nanoseconds / 1000);
+    return figure;
+}
+
 struct figure format_bytes(int64_t bytes)
 {
     static const char *const suffixes[] = { " B", " KB", " MB", " GB", " TB", " PB", " EB" };

@@ -10,10 +10,11 @@ struct figure {
     char text[40];
 };
 
-struct figure format_duration(int64_t microseconds); /* "850 us", "12.5 ms", "2.9 s", "3m07s", "3h02m" */
-struct figure format_bytes(int64_t bytes);           /* "512 B", "1.5 KB", "412 MB"; a KB is 1,024 bytes */
-struct figure format_count(int64_t count);           /* "1,234,567" */
-struct figure format_percent(double fraction);       /* "81%", "4.2%", "<0.1%", "0%" */
+struct figure format_duration(int64_t microseconds);   /* "850 us", "12.5 ms", "2.9 s", "3m07s", "3h02m" */
+struct figure format_nanoseconds(int64_t nanoseconds); /* "35 ns", "1.2 us", and on as above */
+struct figure format_bytes(int64_t bytes);             /* "512 B", "1.5 KB", "412 MB"; a KB is 1,024 bytes */
+struct figure format_count(int64_t count);             /* "1,234,567" */
+struct figure format_percent(double fraction);         /* "81%", "4.2%", "<0.1%", "0%" */
 /* By a channel's unit, such as UNIT_BYTES. An unknown unit follows the number as it is. */
 struct figure format_value(int64_t value, const char *unit);
 /* The same with a sign, for differences. */

@@ -88,22 +88,63 @@ static size_t halve_window(struct copier *copier, struct sample *samples, size_t
     return kept;
 }
 
+static int by_place(const void *left, const void *right)
+{
+    const struct sample *a = left;
+    const struct sample *b = right;
+    int order = COMPARE(map_pair(a->stack, a->thread), map_pair(b->stack, b->thread));
+    return order ? order : by_time(a, b);
+}
+
+/* Counts of calls stay exact for as long as they can, by adding up the samples of one stack and thread. */
+static size_t sum_window(struct copier *copier, struct sample *samples, size_t count)
+{
+    enum { EXACT_LEVELS = 3 };
+    qsort(samples, count, sizeof *samples, by_place);
+    size_t kept = 1;
+    for (size_t i = 1; i < count; i++) {
+        struct sample *sum = &samples[kept - 1];
+        if (sum->stack == samples[i].stack && sum->thread == samples[i].thread &&
+            samples[i].count <= UINT32_MAX - sum->count) {
+            sum->weight += samples[i].weight;
+            sum->count += samples[i].count;
+        } else {
+            samples[kept++] = samples[i];
+        }
+    }
+    if (copier->how->thinning > EXACT_LEVELS && kept > count - count / 4)
+        return halve_window(copier, samples, kept);
+    qsort(samples, kept, sizeof *samples, by_time);
+    return kept;
+}
+
+static int64_t window_width(const struct copier *copier, const struct channel *kind,
+                            const struct track *track)
+{
+    /* Each census of live objects must keep its own weight. */
+    if (strcmp(kind->name, KIND_LIVE) == 0)
+        return MILLISECOND;
+    /* Calls are written a second apart. */
+    if (kind_counts_calls(kind->name))
+        return SECOND << 2 * MIN(copier->how->thinning, 12);
+    /* Where samples are dense, a short window has enough of them to pair. */
+    int64_t spacing = (copier->segment->end - copier->segment->start) / (int64_t)MAX(track->samples.count, 1);
+    return MAX(MIN(copier->window, spacing * SAMPLES_PER_WINDOW), MILLISECOND);
+}
+
 static void copy_samples(struct copier *copier, const struct channel *kind, const struct track *track)
 {
     const struct sample *samples = track->samples.items;
-    /* Each census of live objects must keep its own weight. */
-    int64_t width = strcmp(kind->name, KIND_LIVE) == 0 ? MILLISECOND : copier->window;
     ARRAY(struct sample) window = { 0 };
-    /* Where samples are dense, a short window has enough of them to pair. */
-    int64_t spacing = (copier->segment->end - copier->segment->start) / (int64_t)MAX(track->samples.count, 1);
-    int64_t width = MAX(MIN(copier->window, spacing * SAMPLES_PER_WINDOW), MILLISECOND);
+    int64_t width = window_width(copier, kind, track);
     for (size_t at = 0; at < track->samples.count && !copier->failed;) {
         window.count = 0;
         for (int64_t number = samples[at].time / width;
              at < track->samples.count && samples[at].time / width == number; at++)
             copier->failed |= !array_push(&window, samples[at]);
         if (copier->how->halve && window.count > 1)
-            window.count = halve_window(copier, window.items, window.count);
+            window.count = (kind_counts_calls(kind->name) ? sum_window : halve_window)(copier, window.items,
+                                                                                       window.count);
         for (size_t i = 0; i < window.count; i++) {
             struct sample sample = window.items[i];
             sample.thread = copy_thread(copier, sample.thread);

@@ -1,5 +1,7 @@
 #include "recording/model.h"
 
+#include <string.h>
+
 void symbols_init(struct symbols *symbols)
 {
     *symbols = (struct symbols){ 0 };
@@ -57,4 +59,9 @@ size_t stack_frames(const struct stack_node *nodes, uint32_t stack, uint32_t fra
     for (uint32_t node = stack; node; node = nodes[node].parent)
         frames[--at] = nodes[node].frame;
     return depth;
+}
+
+bool kind_counts_calls(const char *kind)
+{
+    return strcmp(kind, KIND_TRACE) == 0 || strcmp(kind, KIND_CALLS) == 0 || strcmp(kind, KIND_REGIONS) == 0;
 }

@@ -13,6 +13,12 @@ enum {
 
 /* The kind that is made of spans, not of samples. */
 #define KIND_WALL "wall"
+/* Kinds whose samples hold exact numbers of calls. */
+#define KIND_TRACE "trace"
+#define KIND_CALLS "calls"
+#define KIND_REGIONS "regions"
+
+bool kind_counts_calls(const char *kind);
 /* The kind whose samples of one moment are a census: all that there was then. */
 #define KIND_LIVE "live"
 

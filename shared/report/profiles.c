@@ -17,11 +17,10 @@ static void write_heading(const struct report *report, const struct profile *pro
     sheet_value(sheet, "weight", NULL, profile->all.weight, profile->unit);
     sheet_value(sheet, "samples", NULL, profile->all.samples, UNIT_COUNT);
     sheet_flag(sheet, "thinned", profile->thinned);
-    sheet_line(sheet, "%s   %s %s %s   %s sample%s%s",
-               sheet_range_text(report->recording, profile->range).text,
+    sheet_line(sheet, "%s   %s %s %s   %s %s%s", sheet_range_text(report->recording, profile->range).text,
                format_value(profile->all.weight, profile->unit).text, query->count ? "counted in" : "of",
-               profile->title, format_count(profile->all.samples).text, profile->all.samples == 1 ? "" : "s",
-               profile->thinned ? " (thinned)" : "");
+               profile->title, format_count(profile->all.samples).text,
+               profile_noun(profile, profile->all.samples), profile->thinned ? " (thinned)" : "");
     if (profile->compared) {
         sheet_open_object(sheet, "baseline");
         sheet_time(sheet, "from", NULL, profile->baseline_range.from);
@@ -40,7 +39,7 @@ static void write_heading(const struct report *report, const struct profile *pro
             format_value(profile->all.baseline, profile->unit).text, scaled);
     }
     sheet_blank_line(sheet);
-    if (!profile->all.weight && !profile->all.baseline)
+    if (!profile->all.weight && !profile->all.baseline && !(profile->counts_calls && profile->all.samples))
         sheet_line(sheet, "No samples match. Try a longer range or fewer filters.");
 }
 
@@ -76,9 +75,17 @@ static void write_main_amount(const struct profile *profile, struct sheet *sheet
         sheet_value(sheet, NULL, "BEFORE", amount.weight - change, profile->unit);
     } else {
         sheet_share(sheet, NULL, "SHARE", profile_share(profile, amount));
-        sheet_share(sheet, NULL, "+/-", profile_error(profile, amount));
+        if (!profile->counts_calls || !profile->exact)
+            sheet_share(sheet, NULL, "+/-", profile_error(profile, amount));
     }
     sheet_value(sheet, NULL, heading, amount.weight, profile->unit);
+}
+
+static void write_samples(const struct profile *profile, struct sheet *sheet, struct amount self,
+                          struct amount leading)
+{
+    sheet_value(sheet, NULL, profile->counts_calls ? "CALLS" : "SAMPLES",
+                (profile->counts_calls ? self : leading).samples, UNIT_COUNT);
 }
 
 static const char *name_heading(const struct report *report)
@@ -99,7 +106,7 @@ static void write_hotspot(const struct report *report, const struct profile *pro
     write_main_amount(profile, sheet, report->by_total ? "TOTAL" : "SELF", leading);
     sheet_value(sheet, NULL, report->by_total ? "SELF" : "TOTAL",
                 (report->by_total ? hotspot->self : hotspot->total).weight, profile->unit);
-    sheet_value(sheet, NULL, "SAMPLES", leading.samples, UNIT_COUNT);
+    write_samples(profile, sheet, hotspot->self, leading);
 
     struct buffer text = { 0 };
     buffer_printf(&text, detail.line ? "%s:%u" : "%s", hotspot->label->name, detail.line);
@@ -170,7 +177,7 @@ static void write_node(struct walk *walk, const struct tree_node *node)
     write_amounts(walk->profile, sheet, node->self, node->total);
     write_main_amount(walk->profile, sheet, "TOTAL", node->total);
     sheet_nonzero(sheet, NULL, "SELF", node->self.weight, walk->profile->unit);
-    sheet_value(sheet, NULL, "SAMPLES", node->total.samples, UNIT_COUNT);
+    write_samples(profile, sheet, node->self, node->total);
     buffer_clear(&walk->name);
     buffer_printf(&walk->name, depth > DEEPEST_INDENT ? "%*s(%u) " : "%*s", (int)MIN(depth, DEEPEST_INDENT),
                   "", depth);

@@ -11,7 +11,7 @@ typedef bool view_writer(const struct report *report, struct sheet *sheet, struc
 view_writer report_hotspots, report_tree, report_callers;
 view_writer report_threads, report_deadlocks;
 view_writer report_summary, report_overhead, report_spikes, report_findings;
-view_writer report_telemetry, report_events;
+view_writer report_telemetry, report_events, report_regions;
 view_writer report_histogram;
 
 /* A list under the key "stack", innermost frame first. */

@@ -28,6 +28,19 @@ bool report_overhead(const struct report *report, struct sheet *sheet, struct er
 {
     (void)error;
     write_facts(report, summary_of_overhead, sheet);
+    json_object *rewriting = json_get(recording_document(report->recording, "status"), "rewriting");
+    json_object *skipped = json_get(rewriting, "skipped");
+    if (!json_length(skipped))
+        return true;
+    sheet_blank_line(sheet);
+    sheet_line(sheet, "Left as they were:");
+    sheet_open_list(sheet, "skipped");
+    size_t shown = MIN(json_length(skipped), report->top);
+    for (size_t i = 0; i < shown; i++)
+        if (json_object_is_type(json_object_array_get_idx(skipped, i), json_type_string))
+            sheet_item(sheet, 2, json_object_get_string(json_object_array_get_idx(skipped, i)));
+    sheet_close(sheet);
+    report_rest(sheet, shown, (size_t)json_get_int(rewriting, "methodsSkipped"));
     return true;
 }
 

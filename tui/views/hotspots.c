@@ -19,7 +19,6 @@ static const struct table_column columns[HOTSPOT_COLUMNS] = {
     [BAR] = { "", 8, .grow = 1, .needs = 70 },
     [SELF] = { "Self", 8, .right = true },
     [TOTAL] = { "Total", 8, .needs = 100, .right = true, .sorts = true },
-    [SAMPLES] = { "Samples", 7, .needs = 130, .right = true },
     [NAME] = { "Hot spot", 24, .grow = 5, .sorts = true },
     [THREADS] = { "Threads", 16, .grow = 1, .needs = 92 },
 };
@@ -94,9 +93,9 @@ static void list_rows(struct hotspots *view, const struct screen *screen)
     view->rows.count = 0;
     for (size_t i = 0; view->profile && i < view->profile->hotspots.count; i++) {
         const struct hotspot *spot = &view->profile->hotspots.items[i];
-        bool wanted = screen->search[0]
-                          ? text_matches(spot->label->name, screen->search)
-                          : spot->self.weight || spot->self.baseline || view->table.sort == TOTAL;
+        bool wanted = screen->search[0] ? text_matches(spot->label->name, screen->search)
+                                        : spot->self.weight || spot->self.samples || spot->self.baseline ||
+                                              view->table.sort == TOTAL;
         if (wanted)
             (void)array_push(&view->rows, spot);
     }
@@ -145,6 +144,7 @@ static void draw(void *state, struct screen *screen, struct pen *title, struct r
         return;
     struct table_column shown[HOTSPOT_COLUMNS];
     memcpy(shown, columns, sizeof shown);
+    shown[SAMPLES] = samples_column(view->profile);
     if (view->profile->compared)
         shown[SHARE].title = "Change";
     if (view->table.sort == TOTAL) { /* a narrow table has room for one of the two */

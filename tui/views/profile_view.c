@@ -69,7 +69,11 @@ static void explain_emptiness(struct screen *screen, struct canvas *canvas, stru
     json_object *telemetry = json_get(recording_document(screen->recording, "status"), "stackTelemetry");
     char headline[128];
     snprintf(headline, sizeof headline, "This recording has no %s", query.kind);
-    if (!has_kind(screen->recording, query.kind))
+    if (strcmp(query.kind, KIND_TRACE) == 0 && !*query.threads && !*query.focus)
+        draw_explanation(
+            canvas, area, "No traced call in this range",
+            "A call that was under way when tracing began is not seen. w goes back to CPU time.");
+    else if (!has_kind(screen->recording, query.kind))
         draw_explanation(canvas, area, headline,
                          "They were not recorded, so this does not mean that none occurred.");
     else if (*query.threads || *query.pool || query.thread || *query.focus || *query.ignore ||
@@ -95,8 +99,8 @@ bool profile_view_begin(struct screen *screen, const struct profile *profile, st
     bool blocked = screen_tab(screen)->state == STATE_BLOCKED;
     pen_optional(title, STYLE_TEXT, " %s %s ", blocked ? "Blocked" : profile->title,
                  format_value(profile->all.weight, profile->unit).text);
-    pen_optional(title, STYLE_DIM, " %s sample%s%s ", format_count(profile->all.samples).text,
-                 profile->all.samples == 1 ? "" : "s", profile->thinned ? ", thinned" : "");
+    pen_optional(title, STYLE_DIM, " %s %s%s ", format_count(profile->all.samples).text,
+                 profile_noun(profile, profile->all.samples), profile->thinned ? ", thinned" : "");
     if (screen->level != LEVEL_METHOD)
         pen_optional(title, STYLE_WARNING, " by %s ", level_names[screen->level]);
     if (screen->unfolded)
@@ -150,6 +154,38 @@ static void focus_on_group(struct screen *screen, const struct label *label)
     screen->level = LEVEL_METHOD;
 }
 
+static void tracing_started(struct screen *screen, json_object *reply)
+{
+    if (!reply)
+        return;
+    if (!json_get_int(reply, "roots")) {
+        screen_call(screen, "stopCpuProfiling", NULL, (struct call){ "Stopping" });
+        screen_say(screen, true, "That method cannot be traced; choose one of its callers.");
+        return;
+    }
+    screen_say(screen, false, "Tracing from there until you stop it with r, or quit.");
+    screen->tabs[TAB_CPU].kind = KIND_TRACE;
+    screen->timeline.selection = (struct range){ 0 };
+    screen->timeline.selecting = false;
+    screen_show(screen, TAB_CPU, &call_tree_pane);
+}
+
+static void trace_from(struct screen *screen, const struct label *label)
+{
+    if (!label || label->kind > LABEL_JDK || screen->level > LEVEL_PACKAGE) {
+        screen_say(screen, true, "Put the cursor on a Java method to trace from it.");
+        return;
+    }
+    struct buffer settings = { 0 };
+    buffer_printf(&settings, "root=");
+    label_append_pattern(&settings, label);
+    json_object *parameters = link_leased(screen->link, NULL);
+    json_put_text(parameters, "settings", buffer_text(&settings));
+    buffer_release(&settings);
+    screen_call(screen, "startTracing", parameters,
+                (struct call){ "Rewriting classes", NULL, tracing_started });
+}
+
 bool profile_view_act(struct screen *screen, const struct label *label, struct command command)
 {
     switch (command.action) {
@@ -170,6 +206,9 @@ bool profile_view_act(struct screen *screen, const struct label *label, struct c
             screen->filters.focus[0] = 0;
             add_pattern(screen, screen->filters.focus, label);
         }
+        break;
+    case ACTION_TRACE:
+        trace_from(screen, label);
         break;
     case ACTION_IGNORE:
         if (label && label->kind != LABEL_GROUP)
@@ -215,7 +254,7 @@ void draw_share(struct pen *pen, const struct profile *profile, struct amount am
 {
     double error = profile_error(profile, amount) * 100;
     char margin[16] = "";
-    if (amount.samples && amount.weight < profile->all.weight)
+    if (!profile->exact && amount.samples && amount.weight < profile->all.weight)
         snprintf(margin, sizeof margin, error < 0.95 ? "%.1f" : "%.0f", MAX(error, 0.1));
     pen_right(pen, STYLE_DIM, " %s%-3s", *margin ? "±" : " ", margin);
     pen_right(pen, STYLE_TEXT, "%s", format_percent(profile_share(profile, amount)).text);
@@ -250,6 +289,12 @@ void draw_weight(struct pen *pen, unsigned style, const struct profile *profile,
     pen_right(pen, weight ? style : STYLE_DIM, "%s", weight ? format_value(weight, profile->unit).text : "-");
 }
 
+struct table_column samples_column(const struct profile *profile)
+{
+    return profile->counts_calls ? (struct table_column){ "Calls", 13, .needs = 60, .right = true }
+                                 : (struct table_column){ "Samples", 7, .needs = 130, .right = true };
+}
+
 struct outline_source {
     struct outline *outline;
     const struct profile *profile;
@@ -271,7 +316,8 @@ static void draw_cell(void *context, size_t index, int column, struct pen *pen)
         draw_weight(pen, column == TOTAL ? STYLE_TEXT : STYLE_DIM, view->profile,
                     column == TOTAL ? node->total.weight : node->self.weight);
     } else if (column == SAMPLES) {
-        pen_right(pen, STYLE_DIM, "%s", format_count(node->total.samples).text);
+        pen_right(pen, STYLE_DIM, "%s",
+                  format_count((view->profile->counts_calls ? node->self : node->total).samples).text);
     } else {
         outline_draw_branch(view->outline, index, pen);
         draw_label(pen, node->label);
@@ -291,7 +337,7 @@ void draw_outline(struct outline *outline, const struct profile *profile, struct
         [BAR] = { "", 8, .grow = 1, .needs = 90 },
         [TOTAL] = { "Total", 8, .right = true },
         [SELF] = { "Self", 8, .needs = 100, .right = true },
-        [SAMPLES] = { "Samples", 7, .needs = 130, .right = true },
+        [SAMPLES] = samples_column(profile),
         [NAME] = { heading, 24, .grow = 8 },
     };
     struct table_model model = { columns, TREE_COLUMNS, draw_cell, row_key };

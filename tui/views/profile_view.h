@@ -27,3 +27,4 @@ void draw_outline(struct outline *outline, const struct profile *profile, struct
                   struct rect area, const char *heading);
 /* In the unit of the profile. */
 void draw_weight(struct pen *pen, unsigned style, const struct profile *profile, int64_t weight);
+struct table_column samples_column(const struct profile *profile);

@@ -15,6 +15,7 @@ static const struct choice {
     const char *stop;
     const char *question;
     struct call call;
+    bool leased; /* a costly mode, which ends with the screen's connection */
 } choices[] = {
     { "Stack telemetry", "the always-on history of stacks", "startStackTelemetry", "stackTelemetry",
       "stopStackTelemetry" },
@@ -23,6 +24,9 @@ static const struct choice {
       STOP_CPU },
     { "Async sampling, periodic", "the same, of all threads", "startAsyncSamplingPeriodic",
       "asyncSamplingPeriodic", STOP_CPU },
+    { "Tracing", "every call timed, until you quit", "startTracing", "tracing", STOP_CPU, .leased = true },
+    { "Call counting", "every call counted, until you quit", "startCallCounting", "callCounting", STOP_CPU,
+      .leased = true },
     { "Collect garbage", "pauses the application", "forceGc",
       .question = "A full collection pauses the application, for seconds if the heap is large.",
       .call = { "Collecting garbage", "Garbage was collected." } },
@@ -93,7 +97,8 @@ static void choose(struct screen *screen, size_t id)
     const struct choice *choice = &choices[id];
     if (choice->flag) {
         bool on = is_on(screen, choice);
-        screen_call(screen, on ? choice->stop : choice->command, NULL,
+        screen_call(screen, on ? choice->stop : choice->command,
+                    !on && choice->leased ? link_leased(screen->link, NULL) : NULL,
                     (struct call){ on ? "Stopping" : "Starting" });
     } else if (choice->question) {
         screen_open(screen, &question_dialog, id);

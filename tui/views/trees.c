@@ -91,8 +91,9 @@ static void draw_flame(void *state, struct screen *screen, struct pen *title, st
     flame_draw(&view->flame, profile, title->canvas, area);
 
     const struct tree_node *node = view->flame.cursor;
+    int64_t samples = (profile->counts_calls ? node->self : node->total).samples;
     if (pen_room(&pen) >= 110)
-        pen_right(&pen, STYLE_DIM, "  %s samples", format_count(node->total.samples).text);
+        pen_right(&pen, STYLE_DIM, "  %s %s", format_count(samples).text, profile_noun(profile, samples));
     pen_right(&pen, STYLE_TEXT, "  %s", format_value(node->total.weight, profile->unit).text);
     if (profile->compared)
         draw_change(&pen, profile, node->total);
