@@ -177,7 +177,7 @@ static void write_node(struct walk *walk, const struct tree_node *node)
     write_amounts(walk->profile, sheet, node->self, node->total);
     write_main_amount(walk->profile, sheet, "TOTAL", node->total);
     sheet_nonzero(sheet, NULL, "SELF", node->self.weight, walk->profile->unit);
-    write_samples(profile, sheet, node->self, node->total);
+    write_samples(walk->profile, sheet, node->self, node->total);
     buffer_clear(&walk->name);
     buffer_printf(&walk->name, depth > DEEPEST_INDENT ? "%*s(%u) " : "%*s", (int)MIN(depth, DEEPEST_INDENT),
                   "", depth);
