@@ -1,6 +1,7 @@
 #include "collect/entry_writer.h"
 
 #include "collect/cpu_sampler.h"
+#include "collect/meter.h"
 #include "collect/vm_threads.h"
 #include "jvm/stack_namer.h"
 
@@ -96,6 +97,25 @@ static void write_event(const struct entry *entry, const struct entry_parts *par
     writer_event(writer, entry->channel, &event);
 }
 
+static void write_occurrence(const struct entry *entry, const struct entry_parts *parts,
+                             struct tracked_thread *thread)
+{
+    const struct meter *meter = (const struct meter *)entry->channel;
+    struct raw_stack stack = {
+        parts->frames,     entry->depth,
+        entry->epoch,      .virtual_only = parts->virtual_thread,
+        .from_hook = true, .constructed = meter->in_constructor ? parts->subject : NULL
+    };
+    struct event row = { .time = entry->time, .duration = entry->weight, .value = entry->value };
+    row.thread = parts->virtual_thread ? virtual_thread_index(parts->virtual_thread, entry->time)
+                 : thread              ? thread_index(thread)
+                                       : 0;
+    row.stack = entry->depth ? stack_namer_name(&stack) : 0;
+    row.subject = writer_string(writer, parts->subject);
+    row.detail = writer_string(writer, parts->detail);
+    meter_write(writer, entry, &row);
+}
+
 /* A running thread's last CPU sample is as fair a pick of its stack as a signal now would be, and disturbs
  * nothing. If that sample is old, the next one takes its place. */
 static void write_busy(const struct entry *entry, struct tracked_thread *thread)
@@ -113,6 +133,8 @@ void entry_write(const struct entry *entry, const struct entry_parts *parts)
         entry_write_sample(entry, parts);
     } else if (entry->type == ENTRY_EVENT) {
         write_event(entry, parts, thread);
+    } else if (entry->type == ENTRY_OCCURRENCE) {
+        write_occurrence(entry, parts, thread);
     } else if (entry->type == ENTRY_POLL) {
         poll_before_last = last_poll;
         last_poll = entry->time;

@@ -3,18 +3,55 @@
 #include "collect/recorder.h"
 
 static struct {
-    const struct channel channel;
+    struct channel channel;
     _Atomic uint64_t total;
     _Atomic uint64_t rows; /* ever put */
     /* The recorder's: a segment, and how many rows had been put when it was first seen open. */
     uint64_t mark_segment;
     uint64_t mark_rows;
-} tables[TABLES] = {
+} tables[MAX_TABLES] = {
     [TABLE_GC] = { { CHANNEL_EVENTS, "GC", "", "", "Event" } },
     [TABLE_MARKS] = { { CHANNEL_EVENTS, "Marks", "", "", "Mark", "Kind" } },
     [TABLE_THREAD] = { { CHANNEL_EVENTS, "Thread", UNIT_MICROSECONDS, "CPU time", "Name", "Event" } },
     [TABLE_CLASS_LOADING] = { { CHANNEL_EVENTS, "Class Loading", "", "", "Class", "Loader" } },
+    [TABLE_DATABASE] = { { CHANNEL_EVENTS, "Database", UNIT_COUNT, "Rows", "Statement", "Event" } },
+    [TABLE_SERVLET] = { { CHANNEL_EVENTS, "JSP/Servlet", "", "", "Request", "Status" } },
+    [TABLE_HTTP_CLIENT] = { { CHANNEL_EVENTS, "HTTP Client", "", "", "Request", "Status" } },
+    [TABLE_FILE] = { { CHANNEL_EVENTS, "File", UNIT_BYTES, "Bytes", "Path", "Event" } },
+    [TABLE_SOCKET] = { { CHANNEL_EVENTS, "Socket", UNIT_BYTES, "Bytes", "Peer", "Event" } },
+    [TABLE_PROCESS] = { { CHANNEL_EVENTS, "Process", "", "", "Program", "Event" } },
+    [TABLE_SYNC] = { { CHANNEL_EVENTS, "Sync", "", "", "Waited on", "Event" } },
+    [TABLE_MESSAGE] = { { CHANNEL_EVENTS, "Message", "", "", "Message", "Category" } },
 };
+
+static _Atomic enum table count = BUILT_IN_TABLES;
+
+enum table event_tables_count(void)
+{
+    return atomic_load(&count);
+}
+
+enum table event_table_add(const struct channel *channel)
+{
+    tables[event_tables_count()].channel = *channel;
+    return atomic_fetch_add(&count, 1);
+}
+
+uint64_t event_table_total(enum table table)
+{
+    return atomic_load(&tables[table].total);
+}
+
+void event_table_count(enum table table)
+{
+    atomic_fetch_add_explicit(&tables[table].total, 1, memory_order_relaxed);
+}
+
+void event_table_write(struct writer *writer, enum table table, const struct event *row)
+{
+    writer_event(writer, &tables[table].channel, row);
+    atomic_fetch_add(&tables[table].rows, 1);
+}
 
 const char *event_table_name(enum table table)
 {
@@ -25,7 +62,7 @@ void event_put(enum table table, struct entry entry, const struct entry_parts *p
 {
     entry.type = ENTRY_EVENT;
     entry.channel = &tables[table].channel;
-    atomic_fetch_add(&tables[table].total, 1);
+    event_table_count(table);
     if (inbox_put(entry, parts))
         atomic_fetch_add(&tables[table].rows, 1);
 }
@@ -48,7 +85,7 @@ void event_tables_trim(uint64_t open_segment)
     if (open_segment == last_open)
         return;
     last_open = open_segment;
-    for (enum table table = 0; table < TABLES; table++) {
+    for (enum table table = 0; table < event_tables_count(); table++) {
         uint64_t rows = atomic_load(&tables[table].rows);
         if (rows - tables[table].mark_rows < EVENT_TABLE_ROWS)
             continue;
@@ -62,7 +99,7 @@ void event_tables_trim(uint64_t open_segment)
 json_object *event_tables_totals(void)
 {
     json_object *totals = json_object_new_object();
-    for (enum table table = 0; table < TABLES; table++)
-        json_put_int(totals, event_table_name(table), (int64_t)atomic_load(&tables[table].total));
+    for (enum table table = 0; table < event_tables_count(); table++)
+        json_put_int(totals, event_table_name(table), (int64_t)event_table_total(table));
     return totals;
 }

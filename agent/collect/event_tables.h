@@ -4,8 +4,31 @@
 #include "base/json.h"
 #include "collect/inbox.h"
 
-enum table { TABLE_GC, TABLE_MARKS, TABLE_THREAD, TABLE_CLASS_LOADING, TABLES };
+enum table {
+    TABLE_GC,
+    TABLE_MARKS,
+    TABLE_THREAD,
+    TABLE_CLASS_LOADING,
+    TABLE_DATABASE,
+    TABLE_SERVLET,
+    TABLE_HTTP_CLIENT,
+    TABLE_FILE,
+    TABLE_SOCKET,
+    TABLE_PROCESS,
+    TABLE_SYNC,
+    TABLE_MESSAGE,
+    BUILT_IN_TABLES,
+    MAX_TABLES = BUILT_IN_TABLES + 16, /* with those of the user's probes */
+    NO_TABLE
+};
 
+enum table event_tables_count(void);
+/* One thread at a time may add one. The channel's texts must last. */
+enum table event_table_add(const struct channel *channel);
+uint64_t event_table_total(enum table table);
+/* For a meter, which counts each event on its own thread, and writes some of them on the recorder's. */
+void event_table_count(enum table table);
+void event_table_write(struct writer *writer, enum table table, const struct event *row);
 const char *event_table_name(enum table table);
 /* Counts the event, even if there is no room for its row. The entry needs no type or channel. */
 void event_put(enum table table, struct entry entry, const struct entry_parts *parts);

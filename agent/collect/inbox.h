@@ -10,10 +10,11 @@
 enum entry_type {
     ENTRY_SAMPLE,
     ENTRY_EVENT,
-    ENTRY_POLL,  /* the states that follow were read at this time */
-    ENTRY_STATE, /* with the thread's stack */
-    ENTRY_BUSY,  /* a state whose stack could not be read, as the thread was running: its CPU samples supply
-                    one */
+    ENTRY_OCCURRENCE, /* of the meter whose kind is its channel */
+    ENTRY_POLL,       /* the states that follow were read at this time */
+    ENTRY_STATE,      /* with the thread's stack */
+    ENTRY_BUSY, /* a state whose stack could not be read, as the thread was running: its CPU samples supply
+                   one */
 };
 
 /* In the ring it is followed by its frames, a struct virtual_thread if it has one, its subject and its
@@ -25,6 +26,7 @@ struct entry {
     uint16_t depth;
     uint16_t subject_bytes;
     uint32_t epoch; /* see struct raw_stack */
+    uint32_t count; /* of occurrences that were summed up, or 0 for a single one */
     struct tracked_thread *thread;
     uint64_t thread_id; /* as the place may be another thread's by the time the recorder looks */
     const struct channel *channel;

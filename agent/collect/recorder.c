@@ -3,6 +3,7 @@
 #include "collect/cpu_sampler.h"
 #include "collect/entry_writer.h"
 #include "collect/event_tables.h"
+#include "collect/probes.h"
 #include "collect/vm_threads.h"
 #include "jvm/stack_namer.h"
 #include "server/server.h"
@@ -150,6 +151,7 @@ static void run(void *argument)
             drain(jni);
         answered = rung;
         if (flush || (batch && now - last_second >= SECOND)) {
+            probes_tick(now);
             each_second_hook();
             last_second = now;
         }

@@ -11,6 +11,7 @@
 #include "control/profiling.h"
 #include "control/snapshots.h"
 #include "control/status.h"
+#include "instrument/exceptions.h"
 #include "instrument/regions.h"
 #include "jvm/jvm.h"
 
@@ -118,6 +119,14 @@ static const struct command commands[] = {
       "record who waits for locks, and who holds them" },
     { "stopMonitorProfiling", stop_monitor_profiling, NULL, IN_JVM, "record no more, and keep the results" },
     { "clearMonitorData", clear_monitor_data, NULL, SLOW, "discard all recorded lock waits" },
+    { "addProbe", add_probe, add_probe_parameters, IN_JVM,
+      "time the calls of some methods, as a probe of your own", add_probe_reply },
+    { "addMessage", add_message, add_message_parameters, SLOW, "add a row to the Message table" },
+    { "startExceptionProfiling", start_exception_profiling, start_exception_parameters, IN_JVM,
+      "count exceptions by class and stack, in place of earlier results" },
+    { "stopExceptionProfiling", stop_exception_profiling, NULL, IN_JVM,
+      "stop counting them, and keep the results" },
+    { "clearExceptions", clear_exceptions, NULL, SLOW, "discard the exceptions so far" },
     { "forceGc", force_gc, NULL, IN_JVM, "run a full collection" },
     { "capturePerformanceSnapshot", capture_performance_snapshot, NULL, SLOW, "save the recording" },
     { "captureHprofSnapshot", capture_hprof_snapshot, NULL, IN_JVM,

@@ -6,8 +6,9 @@
 
 #include <jni.h>
 
-/* The vendor's paths differ from ours only in how replies spell a probe's name. */
-enum dialect { DIALECT_OWN, DIALECT_VENDOR };
+/* The vendor's paths differ from ours only in how replies spell a probe's name. Only options may
+ * disable a probe. */
+enum dialect { DIALECT_OWN, DIALECT_VENDOR, DIALECT_OPTIONS };
 
 enum http_status { HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_FAILED = 500, HTTP_UNAVAILABLE = 503 };
 

@@ -2,7 +2,7 @@
 
 #include "base/nearest.h"
 #include "collect/cpu_sampler.h"
-#include "collect/event_tables.h"
+#include "collect/probes.h"
 #include "collect/recorder.h"
 #include "collect/telemetry.h"
 #include "control/profiling.h"
@@ -29,12 +29,12 @@ enum http_status clear_charts(struct call *call)
     return HTTP_OK;
 }
 
-static bool choose_table(json_object *name, bool chosen[TABLES], struct error *error)
+static bool choose_table(json_object *name, bool chosen[MAX_TABLES], struct error *error)
 {
     if (!json_object_is_type(name, json_type_string))
         return fail(error, "\"tables\" must hold only names, as strings");
     struct nearest nearest = { .typed = json_object_get_string(name) };
-    for (enum table table = 0; table < TABLES; table++) {
+    for (enum table table = 0; table < event_tables_count(); table++) {
         if (strcasecmp(event_table_name(table), nearest.typed) == 0)
             return chosen[table] = true;
         nearest_offer(&nearest, event_table_name(table));
@@ -45,13 +45,13 @@ static bool choose_table(json_object *name, bool chosen[TABLES], struct error *e
 enum http_status clear_event_tables(struct call *call)
 {
     json_object *names = json_get(call->parameters, "tables");
-    bool chosen[TABLES] = { 0 };
+    bool chosen[MAX_TABLES] = { 0 };
     for (size_t i = 0; i < json_length(names); i++)
         if (!choose_table(json_object_array_get_idx(names, i), chosen, &call->error))
             return HTTP_BAD_REQUEST;
-    for (enum table table = 0; table < TABLES; table++)
+    for (enum table table = 0; table < event_tables_count(); table++)
         if (chosen[table] || !names)
-            event_table_clear(table);
+            probes_clear_table(table);
     return HTTP_OK;
 }
 

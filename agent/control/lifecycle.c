@@ -13,6 +13,7 @@
 #include "control/profiling.h"
 #include "control/snapshots.h"
 #include "control/status.h"
+#include "instrument/exceptions.h"
 #include "instrument/hooks.h"
 #include "instrument/regions.h"
 #include "jvm/asgct_walker.h"
@@ -96,7 +97,7 @@ static void run_commands(json_object *commands)
         json_object *entry = json_object_array_get_idx(commands, i);
         json_object *reply = NULL;
         const struct command *command = command_find(json_get_text(entry, "command"), &(struct error){ 0 });
-        if (command_run(command, DIALECT_OWN, json_get(entry, "parameters"), &reply) != HTTP_OK)
+        if (command_run(command, DIALECT_OPTIONS, json_get(entry, "parameters"), &reply) != HTTP_OK)
             options_report(json_get_text(entry, "option"), json_get_text(reply, "error"));
         json_object_put(reply);
     }
@@ -117,9 +118,8 @@ static const struct {
     void (*stop)(JNIEnv *jni);
     void (*wake)(JNIEnv *jni);
 } features[] = {
-    { profiling_reset },
-    { regions_shut_down },
-    { hooks_remove_all },
+    { profiling_reset }, { regions_shut_down }, { probes_shut_down },
+    { exceptions_stop }, { hooks_remove_all },
 };
 
 static void wake(JNIEnv *jni)
@@ -181,7 +181,9 @@ static void configure(JNIEnv *jni, json_object *commands)
         if (!first)
             jvm_info_publish(jni, options.session_name);
         recorder_set_limits(limits_of(&options));
+        probes_hold(true);
         run_commands(commands);
+        probes_hold(false);
         profiling_configure(options.telemetry_period);
         if (first)
             start_pollers();
@@ -237,7 +239,8 @@ static void JNICALL on_thread_end(jvmtiEnv *ti, JNIEnv *jni, jthread thread)
 static void JNICALL on_class_load(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass class)
 {
     (void)ti;
-    probes_on_class_load(jni, thread, class);
+    (void)thread;
+    probes_on_class_load(jni, class);
 }
 
 static void JNICALL on_class_prepare(jvmtiEnv *ti, JNIEnv *jni, jthread thread, jclass class)

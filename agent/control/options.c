@@ -7,6 +7,8 @@
 #include "base/units.h"
 #include "control/log.h"
 #include "control/whole_number.h"
+#include "instrument/exceptions.h"
+#include "instrument/probe_runtime.h"
 #include "recording/snapshot.h"
 
 #include <arpa/inet.h>
@@ -283,6 +285,50 @@ static bool parse_needless_flag(struct parsing *parsing)
     return parse_flag(parsing, &(bool){ false });
 }
 
+static bool parse_built_in_probes(struct parsing *parsing)
+{
+    bool none = is(parsing->value, "none");
+    if (none)
+        json_put_text(add_command(parsing, "setProbeActivityModes"), "*", "disabled");
+    return none || is(parsing->value, "all") || fail(&parsing->error, "it is none or all");
+}
+
+/* Commas separate options, so here semicolons separate patterns. */
+static bool parse_user_probe(struct parsing *parsing)
+{
+    const char *colon = strchr(parsing->value, ':');
+    char *patterns = colon ? strdup(colon + 1) : NULL;
+    if (!patterns)
+        return fail(&parsing->error, "it is NAME:PATTERN, such as Orders:com.acme.Orders.place");
+    for (char *at = patterns; (at = strchr(at, ';'));)
+        *at = ',';
+    json_object *parameters = add_command(parsing, "addProbe");
+    json_put(parameters, "name", json_object_new_string_len(parsing->value, (int)(colon - parsing->value)));
+    json_put_text(parameters, "methods", patterns);
+    free(patterns);
+    return true;
+}
+
+static bool parse_probe_keep(struct parsing *parsing)
+{
+    unsigned bits = is(parsing->value, "literals")    ? KEEP_LITERALS
+                    : is(parsing->value, "queries")   ? KEEP_QUERIES
+                    : is(parsing->value, "arguments") ? KEEP_ARGUMENTS
+                                                      : 0;
+    probe_runtime_keep(bits);
+    return bits || fail(&parsing->error, "it is literals, queries or arguments");
+}
+
+static bool parse_exceptions(struct parsing *parsing)
+{
+    const char *value = parsing->option->argument ? parsing->option->argument : parsing->value;
+    if (!is(value, "on") && !is(value, "off") && !is(value, "disable"))
+        return fail(&parsing->error, "it is on, off or disable");
+    exceptions_allow(!is(value, "disable"));
+    add_command(parsing, is(value, "on") ? "startExceptionProfiling" : "stopExceptionProfiling");
+    return true;
+}
+
 static const struct option known_options[] = {
     { "port", parse_port },
     { "listen", parse_listen },
@@ -318,7 +364,12 @@ static const struct option known_options[] = {
     { "probe_on", parse_probe_mode, "on" },
     { "probe_off", parse_probe_mode, "off" },
     { "probe_auto", parse_probe_mode, "auto" },
-    { "probe_disable", parse_probe_mode, "off" },
+    { "probe_disable", parse_probe_mode, "disabled" },
+    { "builtinprobes", parse_built_in_probes },
+    { "probe", parse_user_probe },
+    { "probe_keep", parse_probe_keep },
+    { "exceptions", parse_exceptions },
+    { "disableexceptiontelemetry", parse_exceptions, "off" },
 };
 
 static bool same_name(const char *a, const char *b)

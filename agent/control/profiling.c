@@ -127,18 +127,10 @@ void profiling_describe(json_object *status)
     call_profile_describe(status);
 }
 
-/* What auto probes recorded belongs to the results. */
-static void clear_auto_probes(void)
-{
-    for (enum probe probe = 0; probe < PROBES; probe++)
-        if (probe_mode(probe) == PROBE_AUTO)
-            event_table_clear(probe_table(probe));
-}
-
 void profiling_results_cleared(void)
 {
     struct profiling next = begin_change();
-    clear_auto_probes();
+    probes_clear_auto();
     next.has_results = next.mode != MODE_NONE;
     next.from = jvm_now();
     commit_change(next);
@@ -212,7 +204,7 @@ static void commit_mode(struct profiling next)
 static void begin_mode(struct profiling *next, enum mode mode)
 {
     if (next->has_results)
-        clear_auto_probes();
+        probes_clear_auto();
     next->mode = mode;
     next->has_results = true;
     next->from = jvm_now();

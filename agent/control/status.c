@@ -10,28 +10,15 @@
 #include "control/memory_commands.h"
 #include "control/options.h"
 #include "control/profiling.h"
+#include "instrument/exceptions.h"
 #include "instrument/hooks.h"
 #include "server/server.h"
 
 #include <pthread.h>
 #include <unistd.h>
 
-static json_object *describe_probes(void)
-{
-    json_object *probes = json_object_new_object();
-    for (enum probe probe = 0; probe < PROBES; probe++) {
-        json_object *description = json_put(probes, probe_name(probe), json_object_new_object());
-        json_put_text(description, "mode", probe_mode_names[probe_mode(probe)]);
-        json_put_bool(description, "recording", probe_recording(probe));
-        json_put_text(description, "table", event_table_name(probe_table(probe)));
-    }
-    return probes;
-}
-
 static void describe(json_object *status)
 {
-    /* Scripts written for the vendor's agent read these, and this one has no such modes. */
-    static const char *const absent_modes[] = { "exceptionProfiling" };
     char name[NAME_BYTES];
     jvm_info_name(name);
     json_put_int(status, "pid", getpid());
@@ -41,10 +28,9 @@ static void describe(json_object *status)
     profiling_describe(status);
     hooks_describe(status);
     memory_describe(status);
-    for (size_t i = 0; i < COUNT_OF(absent_modes); i++)
-        json_put_bool(status, absent_modes[i], false);
     json_put_bool(status, "deadlockDetected", deadlocks_detected());
-    json_put(status, "probes", describe_probes());
+    json_put_bool(status, "exceptionProfiling", exceptions_profiling());
+    probes_describe(status);
     json_put(status, "eventTotals", event_tables_totals());
     struct sample_counts counts = cpu_sampler_counts();
     json_put_int(status, "samples", (int64_t)counts.taken);

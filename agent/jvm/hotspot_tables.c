@@ -125,6 +125,13 @@ bool hotspot_flag(const char *name)
     return value && *value;
 }
 
+void hotspot_flag_set(const char *name, bool on)
+{
+    bool *value = find_flag(name, &(bool){ false });
+    if (value)
+        *value = on;
+}
+
 void hotspot_flag_enable(const char *name)
 {
     bool is_default = false;

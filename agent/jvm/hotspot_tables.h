@@ -16,5 +16,6 @@ int hotspot_constant(const char *name, int otherwise);
 
 /* A boolean -XX flag. False if there is no such flag. */
 bool hotspot_flag(const char *name);
+void hotspot_flag_set(const char *name, bool on);
 /* Switches a boolean flag on, unless the user chose its value. */
 void hotspot_flag_enable(const char *name);

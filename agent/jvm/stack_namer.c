@@ -242,6 +242,28 @@ static void prefetch(const struct raw_stack *stack)
     }
 }
 
+/* Where the frames end that are not a hook's, the constructors' or those of the stub that threw. The
+ * outermost one always stays. */
+static const uint32_t *end_below_hook(const uint32_t *first, const uint32_t *end, const char *constructed)
+{
+    static const char hook_classes[] = "java.lang.Jspike";
+    const struct symbols *symbols = writer_symbols(namer.writer);
+    bool met_class = false;
+    for (const uint32_t *frame = end; frame > first + 1;) {
+        struct method method = symbols->methods.items[symbols->frames.items[*--frame].method];
+        const char *owner = strings_text(&symbols->strings, method.owner);
+        bool constructs = constructed && strcmp(strings_text(&symbols->strings, method.name), "<init>") == 0;
+        bool of_class = constructs && strcmp(owner, constructed) == 0;
+        if (of_class || method.kind == METHOD_NATIVE ||
+            strncmp(owner, hook_classes, strlen(hook_classes)) == 0)
+            end = frame;
+        else if (!constructs || met_class)
+            break;
+        met_class |= of_class;
+    }
+    return end;
+}
+
 uint32_t stack_namer_name(const struct raw_stack *stack)
 {
     /* Filled from the end, as raw frames come innermost first. */
@@ -269,5 +291,6 @@ uint32_t stack_namer_name(const struct raw_stack *stack)
     }
     if (stack->root)
         *--first = marker_frame(stack->root);
-    return writer_stack(namer.writer, first, (size_t)(end - first));
+    const uint32_t *last = stack->from_hook ? end_below_hook(first, end, stack->constructed) : end;
+    return writer_stack(namer.writer, first, (size_t)(last - first));
 }

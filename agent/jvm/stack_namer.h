@@ -12,6 +12,8 @@ struct raw_stack {
     uint32_t epoch;
     const char *root;  /* a marker to put below it, or NULL */
     bool virtual_only; /* leave out the carrier's frames */
+    bool from_hook; /* leave out the hook's frames, and those that construct this class, unless it is NULL */
+    const char *constructed;
 };
 
 /* Before each batch. `jni` is needed only if the walker's names_need_jvm. */

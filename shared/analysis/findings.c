@@ -3,6 +3,7 @@
 #include "analysis/analyzer.h"
 #include "analysis/deadlocks.h"
 #include "analysis/events.h"
+#include "analysis/probe_findings.h"
 #include "base/clock.h"
 
 #include <stdio.h>
@@ -26,7 +27,8 @@ enum {
 };
 
 const char *const severity_names[SEVERITIES] = { "critical", "warning", "notice" };
-const char *const finding_kind_names[FINDING_KINDS] = { "deadlock", "frozen", "gc", "spike", "threadGrowth" };
+const char *const finding_kind_names[FINDING_KINDS] = { "deadlock",     "frozen", "gc",         "spike",
+                                                        "threadGrowth", "slow",   "exceptions", "leftOpen" };
 
 #define SAY(field, ...) snprintf(field, sizeof(field), __VA_ARGS__)
 
@@ -315,6 +317,7 @@ bool findings_find(struct analyzer *analyzer, struct range range, struct finding
     search.failed = !threads_list(search.recording, &search.query, &analyzer->threads);
     for (size_t i = 0; i < COUNT_OF(finders); i++)
         finders[i](&search);
+    search.failed |= !probe_findings_add(search.recording, range, findings);
     if (findings->count)
         qsort(findings->items, findings->count, sizeof *findings->items, compare_findings);
     return !search.failed;

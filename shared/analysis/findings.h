@@ -11,13 +11,16 @@ enum finding_kind {
     FINDING_GC,
     FINDING_SPIKE,
     FINDING_THREAD_GROWTH,
+    FINDING_SLOW,
+    FINDING_EXCEPTIONS,
+    FINDING_LEFT_OPEN,
     FINDING_KINDS
 };
 
 extern const char *const severity_names[SEVERITIES];
 extern const char *const finding_kind_names[FINDING_KINDS];
 
-/* The kind says which view has the evidence, and the last four fields what to select there. */
+/* The kind says which view has the evidence, and the last fields what to select there. */
 struct finding {
     enum finding_kind kind;
     enum severity severity;
@@ -28,6 +31,7 @@ struct finding {
     uint32_t thread;           /* FINDING_FROZEN: one of the threads */
     size_t deadlock;           /* FINDING_DEADLOCK: its index */
     char pool[POOL_NAME_SIZE]; /* FINDING_THREAD_GROWTH: the pool that grew most */
+    char probe[64];            /* FINDING_SLOW and FINDING_LEFT_OPEN: the probe that saw it */
 };
 
 /* Worst first. Zero it before first use, and free it with array_release. */

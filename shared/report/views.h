@@ -13,6 +13,7 @@ view_writer report_threads, report_deadlocks;
 view_writer report_summary, report_overhead, report_spikes, report_findings;
 view_writer report_telemetry, report_events, report_regions;
 view_writer report_histogram;
+view_writer report_probes, report_exceptions;
 
 /* A list under the key "stack", innermost frame first. */
 void report_stack(struct sheet *sheet, struct stack stack);

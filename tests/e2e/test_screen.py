@@ -126,11 +126,11 @@ def test_a_broken_link_keeps_the_data_and_fills_the_gap(java, terminal, default_
 def test_the_menus_command_the_agent(watch, default_jdk, sandbox):
     jvm, screen = watch(default_jdk, size=(80, 24))
     screen.keys("p")
-    screen.wait_for(re.compile(r"Threads +on +● recording"))
-    for mode, activity in (("off", "idle"), ("auto", "idle")):
+    screen.wait_for(re.compile(r"Databases +auto +○ idle"))
+    for mode, activity in (("on", "● recording"), ("off", "○ idle"), ("auto", "○ idle")):
         screen.keys("Space")
-        screen.wait_for(re.compile(rf"Threads +{mode} +○ {activity}"))
-        assert jvm.api("getStatus")["probes"]["Threads"]["mode"] == mode
+        screen.wait_for(re.compile(rf"Databases +{mode} +{activity}"))
+        assert jvm.api("getStatus")["probes"]["Databases"]["mode"] == mode
     screen.keys("Escape")
     screen.wait_for(lambda text: "Esc close" not in text)
 
@@ -138,7 +138,8 @@ def test_the_menus_command_the_agent(watch, default_jdk, sandbox):
     screen.wait_for(re.compile(r"Sampling +● on"))
     screen.keys("Enter")
     screen.wait_for(re.compile(r"Sampling +○ off"))
-    screen.keys("Down", "Down", "Down", "Enter")
+    rows_down = screen.find("Collect garbage")[1] - screen.find("Sampling ")[1]
+    screen.keys(*rows_down * ["Down"], "Enter")
     screen.wait_for("A full collection pauses")
     screen.keys("Down", "Enter")
     screen.wait_for("Garbage was collected")

@@ -45,10 +45,11 @@ public final class Bookstore extends HttpServlet {
             statement.execute("create table book(id int primary key, title varchar, shelf int, sold int) as "
                     + "select x, 'Volume ' || x || ' of ' || mod(x * 7919, 1000), mod(x, 50), 0 "
                     + "from system_range(1, " + BOOKS + ")");
+            statement.execute("create alias pause for 'Bookstore.pause'");
         }
     }
 
-    /** /search, /shelves and /buy, each with a parameter n. Every good answer ends in "ok". */
+    /** /search, /shelves, /buy and /audit, each with a parameter n. Every good answer ends in "ok". */
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response)
             throws ServletException, IOException {
@@ -66,6 +67,9 @@ public final class Bookstore extends HttpServlet {
                     break;
                 case "/buy":
                     buy(connection, 1 + n % BOOKS);
+                    break;
+                case "/audit":
+                    audit(connection, n);
                     break;
                 default:
                     response.sendError(HttpServletResponse.SC_NOT_FOUND);
@@ -86,6 +90,19 @@ public final class Bookstore extends HttpServlet {
                 }
             }
         }
+    }
+
+    /** The one slow statement. */
+    private static void audit(Connection connection, int n) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement("select pause(?) from book where id = 1")) {
+            statement.setInt(1, n);
+            statement.executeQuery().close();
+        }
+    }
+
+    public static int pause(int n) throws InterruptedException {
+        Thread.sleep(1500);
+        return n;
     }
 
     private static void buy(Connection connection, int id) throws SQLException {

@@ -361,7 +361,7 @@ static void empty_views_say_why(void **state)
 {
     (void)state;
     type("6");
-    SHOWS("This recording has no exceptions");
+    SHOWS("Exception profiling is off");
     reopen(healthy, 80, 24);
     LACKS("DEADLOCK");
     type("5");

@@ -96,8 +96,9 @@ const struct subcommand report_subcommand = {
     .summary = "print a view as text or JSON",
     .details =
         "VIEW is summary, spikes, hotspots, tree, callers, threads, deadlocks, telemetry, events, findings,\n"
-        "overhead, regions, histogram (which pauses a running JVM), or heap (of an HPROF file or a memory "
-        "snapshot).\n" INQUIRY_HELP,
+        "probes, exceptions, overhead, regions, histogram (which pauses a running JVM), or heap (of an "
+        "HPROF\n"
+        "file or a memory snapshot).\n" INQUIRY_HELP,
     .min_operands = 2,
     .max_operands = 2,
     .run = run_report,

@@ -52,7 +52,9 @@ struct screen {
     bool unfolded;
     const struct label *subject; /* the method that the user was last on */
     bool seek_subject;           /* the next pane to be updated should go to it */
-    char event_table[96];
+    char event_table[96];        /* these three are of the Probes tab; see views/subjects.h */
+    char probe_kind[104];
+    char probe_series[104];
 
     enum tab_id tab;
     struct tab_state tabs[TABS];

@@ -1,7 +1,9 @@
 #include "views/charts.h"
 
+#include "analysis/subjects.h"
 #include "base/clock.h"
 #include "ui/chart.h"
+#include "views/subjects.h"
 
 #include <string.h>
 
@@ -38,6 +40,7 @@ static const struct chart_spec {
     { "GC paused", "gc.paused", STYLE_GC, 20, .beside = { { "pauses so far", "gc.count" } } },
     { "Non-heap", "nonheap.used", STYLE_JIT,
       .beside = { { "committed", "nonheap.committed" }, { "process resident", "process.rss" } } },
+    { "Exceptions", SERIES_EXCEPTIONS, STYLE_BLOCKED, 10 },
     { "Classes", "classes.loaded", STYLE_OTHER, .beside = { { "unloaded", "classes.unloaded" } } },
 };
 
@@ -68,8 +71,11 @@ static int list_charts(struct screen *screen, struct placed_chart charts[TAB_CHA
     const char *extra = screen_tab(screen)->extra_chart;
     int count = 0;
     for (int i = 0; i < TAB_CHARTS && tab->charts[i].name; i++) {
-        charts[count++] = (struct placed_chart){ spec_named(screen->recording, tab->charts[i].name),
-                                                 tab->charts[i].weight };
+        struct chart_spec spec = spec_named(screen->recording, tab->charts[i].name);
+        if (strcmp(spec.title, CHART_PROBE_RATE) == 0 && *screen->probe_series)
+            spec = (struct chart_spec){ screen->probe_series + strlen(SERIES_PROBE_PREFIX),
+                                        screen->probe_series, STYLE_ACCENT, 10 };
+        charts[count++] = (struct placed_chart){ spec, tab->charts[i].weight };
         if (i == 0 && extra)
             charts[count++] =
                 (struct placed_chart){ spec_named(screen->recording, extra), tab->charts[i].weight };

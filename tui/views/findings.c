@@ -5,6 +5,7 @@
 #include "analysis/findings.h"
 #include "analysis/summary.h"
 #include "base/text.h"
+#include "views/subjects.h"
 
 #include <stdio.h>
 
@@ -166,6 +167,14 @@ static void show_evidence(struct screen *screen, const struct finding *finding)
         snprintf(screen->filters.pool, sizeof screen->filters.pool, "%s", finding->pool);
         timeline_select(&screen->timeline, finding->range);
         screen_show(screen, TAB_THREADS, &threads_pane);
+        break;
+    case FINDING_SLOW:
+    case FINDING_LEFT_OPEN:
+        probe_select(screen, finding->probe);
+        screen_show(screen, TAB_PROBES, finding->kind == FINDING_SLOW ? &subjects_pane : &events_pane);
+        break;
+    case FINDING_EXCEPTIONS:
+        screen_show(screen, TAB_EXCEPTIONS, &exceptions_pane);
         break;
     case FINDING_GC:
         timeline_select(&screen->timeline, finding->range);

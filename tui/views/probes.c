@@ -1,12 +1,14 @@
 /* Probes and their modes, as a dialog and as a pane that leads to the event tables. The agent's status names
  * them, so a new probe needs nothing here. */
-#include "ui/screen.h"
+#include "analysis/subjects.h"
+#include "views/charts.h"
+#include "views/subjects.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #define MODES_EXPLAINED \
-    "On records always, off never, and auto only while CPU sampling that you started runs."
+    "On records always, off never, and auto only while sampling or tracing that you started runs."
 
 /* A probe, or a table that the agent always writes. It borrows from the status, so it is listed afresh. */
 struct source {
@@ -14,6 +16,7 @@ struct source {
     const char *mode; /* NULL if it is no probe */
     const char *table;
     bool recording;
+    bool hooked; /* it times calls, so it has hot spots */
     bool pending;
 };
 
@@ -40,7 +43,8 @@ static void list_probes(struct probes *view, struct screen *screen)
     json_object_object_foreachC(probes, entry)
     {
         struct source source = { entry.key, json_get_text(entry.val, "mode"),
-                                 json_get_text(entry.val, "table"), json_get_bool(entry.val, "recording") };
+                                 json_get_text(entry.val, "table"), json_get_bool(entry.val, "recording"),
+                                 json_get(entry.val, "methods") != NULL };
         if (screen->pending_mode && strcmp(screen->pending_probe, source.name) == 0) {
             source.pending = strcmp(screen->pending_mode, source.mode) != 0;
             source.mode = screen->pending_mode;
@@ -63,6 +67,13 @@ static void list_sources(struct probes *view, struct screen *screen)
             (void)array_push(&view->rows, (struct source){ channel->name, NULL, channel->name, true });
     }
     table_refill(&view->table, &(struct table_model){ 0 }, view, view->rows.count);
+    /* The cursor is on the tab's probe, which at first is the first one that records. */
+    for (size_t i = view->rows.count; i-- > 0;)
+        if (*screen->event_table ? strcmp(view->rows.items[i].table, screen->event_table) == 0
+                                 : view->rows.items[i].recording)
+            view->table.cursor = i;
+    if (!*screen->event_table && view->rows.count)
+        probe_select(screen, view->rows.items[view->table.cursor].name);
 }
 
 static void mode_answered(struct screen *screen, json_object *reply)
@@ -71,11 +82,12 @@ static void mode_answered(struct screen *screen, json_object *reply)
         screen->pending_mode = NULL;
 }
 
-static void cycle_mode(struct screen *screen, const struct source *source)
+/* Returns whether the probe is being switched on. */
+static bool cycle_mode(struct screen *screen, const struct source *source)
 {
     if (!source->mode) {
         screen_say(screen, false, "The agent always writes this table.");
-        return;
+        return false;
     }
     const char *mode = strcmp(source->mode, "on") == 0    ? "off"
                        : strcmp(source->mode, "off") == 0 ? "auto"
@@ -86,7 +98,9 @@ static void cycle_mode(struct screen *screen, const struct source *source)
                     (struct call){ "Setting the probe's mode", NULL, mode_answered })) {
         snprintf(screen->pending_probe, sizeof screen->pending_probe, "%s", source->name);
         screen->pending_mode = mode;
+        return strcmp(mode, "on") == 0;
     }
+    return false;
 }
 
 static unsigned mode_style(const struct source *source)
@@ -111,7 +125,8 @@ static void fill_dialog(struct screen *screen, struct dialog *dialog)
     dialog_begin(dialog, screen->body, 56);
     dialog_title(dialog, "Probes");
     dialog_say(dialog, STYLE_DIM,
-               view.rows.count ? MODES_EXPLAINED " Tab 7 has the events." : "The agent has named no probes.");
+               view.rows.count ? MODES_EXPLAINED " Tab 7 has the results."
+                               : "The agent has named no probes.");
     for (size_t i = 0; i < view.rows.count; i++) {
         const struct source *source = &view.rows.items[i];
         char mode[16], note[96];
@@ -126,8 +141,10 @@ static void choose(struct screen *screen, size_t id)
 {
     struct probes view = { 0 };
     list_probes(&view, screen);
-    if (id < view.rows.count)
-        cycle_mode(screen, &view.rows.items[id]);
+    if (id < view.rows.count && cycle_mode(screen, &view.rows.items[id])) {
+        probe_select(screen, view.rows.items[id].name);
+        screen_show(screen, TAB_PROBES, view.rows.items[id].hooked ? &subjects_pane : &events_pane);
+    }
     array_release(&view.rows);
 }
 
@@ -135,7 +152,15 @@ const struct dialog_type probes_dialog = {
     fill_dialog, choose, (const struct hint[]){ { ACTION_FREEZE, "on, off, auto" }, { 0 } }
 };
 
-enum { NAME, MODE, ACTIVITY, EVENTS, TABLE, PROBE_COLUMNS };
+enum { NAME, MODE, ACTIVITY, EVENTS, RATE, TABLE, PROBE_COLUMNS };
+
+static void draw_rate(struct screen *screen, const struct source *source, struct pen *pen)
+{
+    char series[sizeof screen->probe_series];
+    snprintf(series, sizeof series, SERIES_PROBE_PREFIX "%s", source->name);
+    if (recording_channel(screen->recording, CHANNEL_SERIES, series) != NO_CHANNEL)
+        charts_draw_line(screen, series, STYLE_ACCENT, pen);
+}
 
 static void draw_cell(void *context, size_t row, int column, struct pen *pen)
 {
@@ -149,6 +174,8 @@ static void draw_cell(void *context, size_t row, int column, struct pen *pen)
         pen_text(pen, source->recording ? STYLE_GOOD : STYLE_DIM, activity(source));
     else if (column == EVENTS)
         pen_right(pen, STYLE_TEXT, "%s", events_ever(view->screen, source).text);
+    else if (column == RATE)
+        draw_rate(view->screen, source, pen);
     else
         pen_text(pen, STYLE_DIM, source->table);
 }
@@ -166,7 +193,8 @@ static void draw(void *state, struct screen *screen, struct pen *title, struct r
         { "Mode", 6 },
         { "State", 11, .needs = 50 },
         { "Events", 10, .right = true },
-        { "Table", 10, .grow = 1, .needs = 64 },
+        { "Rate", 12, .grow = 1, .needs = 76 },
+        { "Table", 14, .needs = 64 },
     };
     struct probes *view = state;
     list_sources(view, screen);
@@ -190,12 +218,13 @@ static bool act(void *state, struct screen *screen, struct command command)
         return false;
     const struct source *source = &view->rows.items[view->table.cursor];
     if (table_opens(&view->table, command)) {
-        snprintf(screen->event_table, sizeof screen->event_table, "%s", source->table);
-        screen_show(screen, screen->tab, &events_pane);
+        screen_show(screen, screen->tab, source->hooked ? &subjects_pane : &events_pane);
     } else if (command.action == ACTION_FREEZE) {
         cycle_mode(screen, source);
+    } else if (table_move(&view->table, command)) {
+        probe_select(screen, view->rows.items[view->table.cursor].name);
     } else {
-        return table_move(&view->table, command);
+        return false;
     }
     return true;
 }
@@ -212,5 +241,5 @@ const struct pane probes_pane = {
     draw,
     act,
     release,
-    (const struct hint[]){ { ACTION_FREEZE, "on, off, auto" }, { ACTION_ENTER, "events" }, { 0 } },
+    (const struct hint[]){ { ACTION_FREEZE, "on, off, auto" }, { ACTION_ENTER, "open" }, { 0 } },
 };

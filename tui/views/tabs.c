@@ -1,5 +1,8 @@
 #include "views/view.h"
 
+#include "analysis/subjects.h"
+#include "views/subjects.h"
+
 #define PROFILE_PANES &hotspots_pane, &call_tree_pane, &flame_pane, &callers_pane
 
 /* clang-format off */
@@ -15,10 +18,11 @@ const struct tab tabs[TABS] = {
         { &allocation_pane, &pools_pane, &pauses_pane } },
     [TAB_LOCKS] = { "Locks", "Locks", KIND_WALL, STATE_BLOCKED, 20,
         { { "Blocked threads", 1 } }, { &deadlocks_pane, PROFILE_PANES } },
-    [TAB_EXCEPTIONS] = { "Exceptions", "Exc", "exceptions", STATE_GONE, 28,
-        { { "CPU", 1 } }, { PROFILE_PANES } },
-    [TAB_PROBES] = { "Probes", "Probes", KIND_CPU, STATE_GONE, 22,
-        { { "CPU", 1 } }, { &probes_pane, &events_pane } },
+    [TAB_EXCEPTIONS] = { "Exceptions", "Exc", KIND_EXCEPTIONS, STATE_GONE, 28,
+        { { "Exceptions", 1 } }, { &exceptions_pane, PROFILE_PANES } },
+    [TAB_PROBES] = { "Probes", "Probes", KIND_PROBE_PREFIX "Databases", STATE_GONE, 22,
+        { { CHART_PROBE_RATE, 1 } },
+        { &probes_pane, &subjects_pane, &events_pane, &call_tree_pane, &flame_pane, &callers_pane } },
     [TAB_FINDINGS] = { "Findings", "Find", KIND_CPU, STATE_GONE, 22,
         { { "CPU", 1 } }, { &findings_pane, &spikes_pane, &summary_pane } },
 };

@@ -1,5 +1,6 @@
 """A real server, Debian's Tomcat 10 with H2 (tests/tomcat), and a bounded load for it. It needs JDK 11."""
 
+import contextlib
 import http.client
 import threading
 import time
@@ -51,6 +52,13 @@ class Load:
         goal = len(self.latencies) + requests
         wait_until(lambda: self.failures or len(self.latencies) >= goal, f"{requests} answers", timeout)
         assert not self.failures
+
+    def get(self, path):
+        """One request beside the load."""
+        connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=TIMEOUT)
+        with contextlib.closing(connection):
+            connection.request("GET", path)
+            return connection.getresponse().read()
 
     def _browse(self, number, step):
         connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=TIMEOUT)

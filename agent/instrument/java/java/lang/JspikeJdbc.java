@@ -1,0 +1,111 @@
+package java.lang;
+
+import java.lang.JspikeProbes.Call;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Locale;
+
+/** The Databases probe. It sees statements' text only: what is bound to them never passes through here. */
+final class JspikeJdbc {
+    private static final String UNKNOWN = "(prepared before the probe began)";
+    private static final String[] VERBS = {"select", "insert", "update", "delete", "merge", "with", "call", "values", "{"};
+    private static final String[] HOLDERS = {"sql", "query", "command", "statement", "stmt", "delegate"};
+    private static final int SEARCH_DEPTH = 3;
+
+    private JspikeJdbc() {}
+
+    static void report(Call call) {
+        switch (call.action()) {
+            case JspikeProbes.PREPARE:
+                if (call.result != null && call.argument != null) {
+                    JspikeKnown.put(call.result, (String) call.argument, 0);
+                }
+                break;
+            case JspikeProbes.ADD_BATCH:
+                if (call.thrown == null) {
+                    JspikeKnown.put(call.self, (String) call.argument, 0);
+                }
+                break;
+            case JspikeProbes.OPEN:
+                // A driver answers null for another driver's URL, which may hold a password.
+                if (call.result != null || call.thrown != null) {
+                    call.recordOpening(call.result, "(connect)");
+                }
+                break;
+            case JspikeProbes.CLOSE:
+                JspikeKnown.close(call.self);
+                break;
+            case JspikeProbes.COMMIT:
+                call.record("commit", "commit", 0);
+                break;
+            case JspikeProbes.ROLLBACK:
+                call.record("rollback", "rollback", 0);
+                break;
+            default:
+                reportExecution(call);
+        }
+    }
+
+    private static void reportExecution(Call call) {
+        String sql = call.argument instanceof String ? (String) call.argument : JspikeKnown.get(call.self);
+        if (sql == null) {
+            sql = search(call.self, SEARCH_DEPTH);
+            JspikeKnown.put(call.self, sql = sql == null ? UNKNOWN : sql, 0);
+        }
+        if (call.result instanceof int[]) {
+            call.record(sql, "batch", ((int[]) call.result).length);
+        } else if (call.result instanceof long[]) {
+            call.record(sql, "batch", ((long[]) call.result).length);
+        } else {
+            call.record(sql, "execute", call.action() == JspikeProbes.WRITE ? Math.max(call.number, 0) : 0);
+        }
+    }
+
+    /**
+     * Pools keep prepared statements for hours, and JDBC has no way to ask for their text; toString would show bound
+     * values. So look for it in the fields where drivers keep it.
+     */
+    private static String search(Object holder, int depth) {
+        for (Class<?> type = holder.getClass(); type != null && type.getClassLoader() != null;
+                type = type.getSuperclass()) {
+            try {
+                for (Field field : type.getDeclaredFields()) {
+                    String sql = mayHoldText(field) ? searchIn(field.get(holder), depth) : null;
+                    if (sql != null) {
+                        return sql;
+                    }
+                }
+            } catch (ReflectiveOperationException | LinkageError | RuntimeException closedToUs) {
+                return null;
+            }
+        }
+        return null;
+    }
+
+    private static boolean mayHoldText(Field field) {
+        if (Modifier.isStatic(field.getModifiers()) || field.getType().isPrimitive()) {
+            return false;
+        }
+        String name = field.getName().toLowerCase(Locale.ROOT);
+        for (String holder : HOLDERS) {
+            if (name.contains(holder)) {
+                field.setAccessible(true);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static String searchIn(Object value, int depth) {
+        if (!(value instanceof String)) {
+            return value == null || depth == 0 ? null : search(value, depth - 1);
+        }
+        String text = ((String) value).trim();
+        for (String verb : VERBS) {
+            if (text.regionMatches(true, 0, verb, 0, verb.length())) {
+                return text;
+            }
+        }
+        return null;
+    }
+}
