@@ -68,7 +68,7 @@ def main():
         terminal = sandbox.terminal(JSPIKE, "demo", size=options.size, env={"JSPIKE_THEME": options.theme})
         film = Film(terminal, options.size, options.theme)
         terminal.wait_for("DEADLOCK", timeout=60)
-        time.sleep(6)
+        time.sleep(4)
         for _ in range(5):
             film.shoot(0.6)
             time.sleep(1)

@@ -14,7 +14,7 @@ from method import PROGRAMS, Row
 
 from harness import JSPIKE
 
-WARM_UP_SECONDS, IDLE_SECONDS = 4, 10
+WARM_UP_SECONDS, IDLE_SECONDS = 15, 10
 
 
 def cpu_seconds(pid):
@@ -30,28 +30,26 @@ def bytes_within(master, seconds):
     return total
 
 
-def idle_rows(bench):
-    jvm = bench.sandbox.java(bench.jdk, "Crowd", 2000, agent="")
-    jvm.read_line()
+def idle_rows(bench, target, title, tabs):
     master, slave = pty.openpty()
     fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
-    client = subprocess.Popen([JSPIKE, str(jvm.pid)], stdin=slave, stdout=slave, start_new_session=True,
+    client = subprocess.Popen([JSPIKE, target], stdin=slave, stdout=slave, start_new_session=True,
                               env={**bench.sandbox.env, "TERM": "xterm-256color"})
     try:
-        for key, tab in ((b"1", "Overview"), (b"3", "Threads")):
-            os.write(master, key)
+        for key, tab in tabs.items():
+            bytes_within(master, 1)
+            os.write(master, key.encode())
             bytes_within(master, WARM_UP_SECONDS)
             before = cpu_seconds(client.pid)
             sent = bytes_within(master, IDLE_SECONDS)
             used = cpu_seconds(client.pid) - before
-            name = f"{tab} left open, 2,000 threads"
+            name = f"{tab} left open, {title}"
             yield Row(f"{name}: CPU", "%", [used / IDLE_SECONDS * 100], target=1)
             yield Row(f"{name}: output", "KB/s", [sent / IDLE_SECONDS / 1024], target=5)
     finally:
-        client.kill()
-        jvm.kill()
         os.close(master)
         os.close(slave)
+        client.wait()
 
 
 def rows(bench):
@@ -59,4 +57,8 @@ def rows(bench):
         name, runs = line.split("\t")
         target = 16 if "key" in name else 50 if name.startswith("Select") else None
         yield Row(name, "ms", [int(run) / 1000 for run in runs.split()], target=target)
-    yield from idle_rows(bench)
+    jvm = bench.sandbox.java(bench.jdk, "Crowd", 2000, agent="")
+    jvm.read_line()
+    yield from idle_rows(bench, str(jvm.pid), "2,000 threads", {"1": "Overview", "3": "Threads"})
+    jvm.kill()
+    yield from idle_rows(bench, "demo", "the demo", {"1": "Overview"})

@@ -29,7 +29,7 @@ def exercise(screen):
     """Draws, and takes arrows and the mouse. Returns the first screen."""
     first = screen.wait_for("Puppet.burn")
     screen.keys("v", "Left", "Enter")
-    screen.wait_for(re.compile(r"\d\d\.\d to \d\d:"))
+    screen.wait_for("Esc clear")
     screen.click(*screen.find("Threads"))
     screen.wait_for("Allocates")
     return first
@@ -86,7 +86,7 @@ def test_the_layout_follows_the_window(terminal, snapshot):
     screen.resize(260, 60)
     screen.wait_for(re.compile(r"^╭ CPU.{254}╮$", re.MULTILINE))
     screen.drag(230, 250, 5)
-    screen.wait_for(re.compile(r"\d\d\.\d to \d\d:"))
+    screen.wait_for("Esc clear")
 
 
 @pytest.mark.parametrize("ending", ["q", "C-c", signal.SIGTERM, signal.SIGHUP, signal.SIGABRT], ids=str)

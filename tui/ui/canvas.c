@@ -61,7 +61,7 @@ void canvas_release(struct canvas *canvas)
 static uint32_t ascii_for(uint32_t glyph)
 {
     static const wchar_t fancy[] = L"─│╭╮╰╯├┤┃…▼▲▸▾●○■◆•·×⇄←→↑↓±█▆▄▂▁";
-    static const char plain[] = "-|++++++#~v^>v*o#Do.x&<>^v~#X=__";
+    static const char plain[] = "-|++++++#~v^>v*o#*o.x&<>^v~#X=__";
     _Static_assert(COUNT_OF(fancy) == COUNT_OF(plain), "each glyph needs its stand-in");
     const wchar_t *found = wcschr(fancy, (wchar_t)glyph);
     return found ? (uint32_t)plain[found - fancy] : '?';

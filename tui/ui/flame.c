@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { PADDED_WIDTH = 32 };
+
 static struct tree_node *follow(struct tree_node *node, const uint64_t *trail, size_t length)
 {
     for (size_t step = length; node && step-- > 0;) {
@@ -123,7 +125,7 @@ static void draw_box(struct canvas *canvas, struct rect rect, const struct tree_
     if (text_width(name) > rect.width && java && method)
         name = method + 1;
     struct pen pen = pen_in(canvas, rect, 0);
-    pen.x += text_width(name) + 2 <= rect.width;
+    pen.x += rect.width >= PADDED_WIDTH;
     if (rect.width > 2)
         pen_text(&pen, style, name);
 }
@@ -139,8 +141,12 @@ void flame_draw(struct flame *flame, const struct profile *profile, struct canva
     while (flame->cursor->parent && !box_of(flame, flame->cursor))
         flame->cursor = flame->cursor->parent;
 
-    int depth = flame->cursor->depth;
+    int depth = flame->cursor->depth, deepest = 0;
+    for (size_t i = 0; i < flame->boxes.count; i++)
+        deepest = MAX(deepest, flame->boxes.items[i].depth);
     flame->top = MAX(MIN(flame->top, depth), depth + MIN(area.height / 3, 3) + 1 - area.height);
+    flame->top = MAX(MIN(flame->top, deepest + 1 - area.height), 0);
+    scroll_bar(canvas, area, flame->top, deepest + 1);
     for (size_t i = 0; i < flame->boxes.count; i++) {
         const struct flame_box *box = &flame->boxes.items[i];
         struct rect rect = { area.x + box->x, area.y + box->depth - flame->top, box->width, 1 };

@@ -36,7 +36,9 @@ static void draw_heading(const struct table *table, const struct table_column *c
                          struct pen *pen)
 {
     bool sorted = column->sorts && table->sort == index;
-    const char *arrow = !sorted ? "" : table->inverted ? "▲" : "▼";
+    /* The arrow's usual stand-in is a letter, which would join the title. */
+    const char *down = pen->canvas->glyphs == GLYPHS_ASCII ? "*" : "▼";
+    const char *arrow = !sorted ? "" : table->inverted ? "▲" : down;
     unsigned style = sorted ? STYLE_ACCENT : STYLE_DIM;
     canvas_target(pen->canvas, (struct rect){ pen->x, pen->y, pen_room(pen), 1 }, ACTION_PICK_COLUMN, index);
     if (column->right)

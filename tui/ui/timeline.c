@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define FINEST_STEP (20 * MILLISECOND)
+#define FINEST_STEP (2 * MILLISECOND)
 #define TENTH (100 * MILLISECOND)
 
 /* The steps that zooming stops at. The axis takes its ticks from the same list. */
@@ -317,10 +317,11 @@ void timeline_describe(const struct timeline *timeline, struct pen *pen)
     struct range range = timeline_range(timeline);
     bool selected = has_selection(timeline);
     int64_t length = range_length(range);
+    int decimals = timeline->grid.step < TENTH ? 3 : selected;
     if (!selected && timeline->live && !timeline->panned && !timeline->frozen)
         pen_format(pen, STYLE_TITLE, " last %s ", format_duration(length - length % SECOND).text);
     else
         pen_format(pen, selected ? STYLE_ACCENT | STYLE_BOLD : STYLE_TITLE, " %s to %s ",
-                   time_on_clock(timeline->recording, range.from, selected).text,
-                   time_on_clock(timeline->recording, range.to, selected).text);
+                   time_on_clock(timeline->recording, range.from, decimals).text,
+                   time_on_clock(timeline->recording, range.to, decimals).text);
 }

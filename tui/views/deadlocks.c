@@ -61,6 +61,8 @@ static void add_deadlock(struct page *page, const struct recording *recording,
     add_heading(page);
     page_add(page, STYLE_TITLE, "%zu threads wait for each other", deadlock->cycle);
     page_add(page, STYLE_DIM, ", since %s", time_on_clock(recording, deadlock->since, 0).text);
+    if (deadlock->bystanders)
+        page_add(page, STYLE_DIM, "; %zu bystanders are listed last", deadlock->bystanders);
     for (size_t i = 0; i < deadlock->cycle; i++) {
         struct deadlock_thread thread = deadlock_thread(deadlock, i);
         add_wait(page, &thread, STYLE_BAD);

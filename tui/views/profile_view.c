@@ -97,10 +97,12 @@ bool profile_view_begin(struct screen *screen, const struct profile *profile, st
     if (!profile)
         return false;
     bool blocked = screen_tab(screen)->state == STATE_BLOCKED;
-    pen_optional(title, STYLE_TEXT, " %s %s ", blocked ? "Blocked" : profile->title,
-                 format_value(profile->all.weight, profile->unit).text);
-    pen_optional(title, STYLE_DIM, " %s %s%s ", format_count(profile->all.samples).text,
-                 profile_noun(profile, profile->all.samples), profile->thinned ? ", thinned" : "");
+    if (has_kind(screen->recording, screen_tab(screen)->kind)) {
+        pen_optional(title, STYLE_TEXT, " %s %s ", blocked ? "Blocked" : profile->title,
+                     format_value(profile->all.weight, profile->unit).text);
+        pen_optional(title, STYLE_DIM, " %s %s%s ", format_count(profile->all.samples).text,
+                     profile_noun(profile, profile->all.samples), profile->thinned ? ", thinned" : "");
+    }
     if (screen->level != LEVEL_METHOD)
         pen_optional(title, STYLE_WARNING, " by %s ", level_names[screen->level]);
     if (screen->unfolded)
