@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import stat
 from pathlib import Path
 from urllib.parse import quote
@@ -195,6 +196,57 @@ def test_a_histogram_is_what_its_label_says(java, jspike, sandbox, jdk, collecto
     assert sum(row["bytes"] for row in swept["classes"]) == swept["bytes"]
     saved = jspike("report", "histogram", jvm.api("capturePerformanceSnapshot")["path"]).stdout
     assert "objects, live, at" in saved and ORDER in saved
+
+
+def test_the_browser_on_a_file(java, terminal, default_jdk):
+    jvm = start(java, default_jdk)
+    before = jvm.api("captureHprofSnapshot")["path"]
+    jvm.ask("order")
+    screen = terminal(JSPIKE, jvm.api("captureHprofSnapshot")["path"], "--baseline", before, size=(80, 24))
+    text = screen.wait_for("Where memory grew most")
+    assert re.search(r"\+508 KB .*ArrayList in HeapShapes\$Book.pending", text) and "static BOOK" in text
+    screen.keys("2", "/", *"$Order", "Enter")
+    screen.wait_for(re.compile(r"1,500 +\+500 +HeapShapes\$Order"))
+    screen.keys("Enter")
+    screen.wait_for("Instances of HeapShapes$Order")
+    screen.keys("Enter")
+    screen.wait_for(re.compile(r"payload byte\[1000\] \{"))
+    screen.keys("4")
+    screen.wait_for("Duplicate strings")
+    screen.keys("Enter")
+    screen.wait_for('"Zürich 注"')
+    screen.keys("q")
+    assert screen.wait_exit() == 0
+
+
+def test_the_screen_takes_a_histogram_and_browses_a_memory_snapshot(java, terminal, default_jdk, sandbox):
+    jvm = start(java, default_jdk)
+    screen = terminal(JSPIKE, jvm.pid)
+    screen.wait_for("live")
+    screen.keys("4")
+    screen.wait_for(" Histogram ")
+    screen.click(*screen.find(" Histogram "))
+    screen.wait_for("No class histogram")
+    screen.keys("Enter")
+    screen.wait_for("will pause for about")
+    screen.keys("Down", "Enter")
+    screen.wait_for(re.compile(r"MB, live .*byte\[\]", re.S))
+
+    screen.keys("S")
+    assert "will pause for about" in screen.wait_for("Memory snapshot")
+    assert not list(sandbox.folder.glob("dumps/*"))
+    screen.keys("Down", "Enter")
+    screen.wait_for("Browse it")
+    screen.keys("Enter")
+    screen.wait_for(f"in {BOOK}.pending")
+    screen.keys("Escape")
+    screen.wait_for("● live")
+
+    (path,) = sandbox.folder.glob("dumps/*")
+    screen = terminal(JSPIKE, path)
+    screen.wait_for("S opens its heap")
+    screen.keys("S")
+    screen.wait_for(f"in {BOOK}.pending")
 
 
 @pytest.mark.long

@@ -2,6 +2,7 @@
 #include "cli/subcommands.h"
 #include "cli/target.h"
 #include "client/attach.h"
+#include "heap/heap.h"
 #include "recording/snapshot.h"
 #include "ui/app.h"
 
@@ -64,7 +65,7 @@ static int run_open(int argc, char **argv)
     struct app_options screen = { 0 };
     const struct cli_option options[] = {
         CLI_AGENT_OPTION(&agent_options),
-        { "baseline", 0, "FILE", "show profiles as differences from this snapshot",
+        { "baseline", 0, "FILE", "show differences from this snapshot or heap dump",
           .text = &screen.baseline_name },
         CLI_CONNECTION_OPTIONS,
         { 0 },
@@ -76,6 +77,9 @@ static int run_open(int argc, char **argv)
     struct error error = { "" };
     if (!operands[0] && !app_check_terminal(&error))
         return run_without_arguments(&ps_subcommand);
+    if (operands[0] &&
+        (heap_is_dump(operands[0]) || (screen.baseline_name && heap_is_dump(screen.baseline_name))))
+        return app_run_heap(operands[0], screen.baseline_name, &error) ? STATUS_DONE : cli_fail(&error);
     struct recording *baseline = NULL;
     if (screen.baseline_name && !(baseline = target_load(screen.baseline_name, &error)))
         return cli_fail(&error);
@@ -94,7 +98,7 @@ const struct subcommand open_subcommand = {
     .name = "",
     .usage = "[TARGET]",
     .summary = "open the screen, attaching first if need be; without TARGET, pick a local JVM",
-    .details = "TARGET is a pid, part of a main class or jar name, HOST:PORT, or a snapshot file.\n"
+    .details = "TARGET is a pid, part of a main class or jar name, HOST:PORT, or a snapshot or HPROF file.\n"
                "`jspike --version` prints the version. Exit status: 0 done, 1 failed, 2 wrong usage.",
     .max_operands = INT_MAX, /* run_open has the better message for a mistyped subcommand */
     .run = run_open,

@@ -208,10 +208,13 @@ void describe_root(const struct heap *heap, uint32_t object, struct buffer *out)
     append_string(heap, object_field(heap, thread->object, "name").target, out);
 }
 
+/* Arrays and the JDK's objects hold things on somebody else's behalf. Classes and threads do not. */
 static bool is_container(const struct heap *heap, uint32_t object)
 {
     const char *name = heap_type_of(heap, object)->name;
-    return has_prefix(name, "java.util.") || has_prefix(name, "java.lang.ref.") || strstr(name, "[]");
+    if (has_prefix(name, "java.") || has_prefix(name, "jdk.") || has_prefix(name, "sun."))
+        return heap->type[object] != heap->class_type && strcmp(name, "java.lang.Thread") != 0;
+    return strstr(name, "[]");
 }
 
 static bool is_owned(const struct heap *heap, uint32_t object)
@@ -249,7 +252,7 @@ void describe_owner(const struct heap *heap, uint32_t object, struct buffer *out
     object = owned_object(heap, object, UINT32_MAX);
     uint32_t owner = heap->holder[object];
     if (!owner) {
-        describe_root(heap, object, out);
+        (object_as_class(heap, object) ? describe_object : describe_root)(heap, object, out);
         return;
     }
     const struct heap_type *class = object_as_class(heap, owner);

@@ -11,8 +11,8 @@ void describe_content(const struct heap *heap, uint32_t object, struct buffer *o
 void describe_value(struct slot slot, struct buffer *out);
 /* "table", "[12]" or "referent (weak)". */
 void describe_slot(struct slot slot, struct buffer *out);
-/* The field to look for in the source: the last on the object's path that is not inside a JDK collection or
- * an array, as "shop.Orders.pending". Else the root. */
+/* The field to look for in the source: the last on the object's path that is static or the application's own,
+ * as "shop.Orders.pending". Else the root. */
 void describe_owner(const struct heap *heap, uint32_t object, struct buffer *out);
 /* "local variable in shop.Orders.place:41, thread main". Empty for a class, which is plainly a root. */
 void describe_root(const struct heap *heap, uint32_t object, struct buffer *out);

@@ -101,7 +101,7 @@ static bool find_holders(struct graph *graph)
     for (uint32_t object = 1; object < heap->count; object++)
         heap->holder[object] = HEAP_UNREACHED;
     /* A static field explains a leak better than a local variable that happens to hold the same object. */
-    if (!spread_from(graph, ROOT_CLASS, ROOT_CLASS) || !spread_from(graph, ROOT_JNI_GLOBAL, ROOT_UNKNOWN))
+    if (!spread_from(graph, ROOT_CLASS, ROOT_CLASS) || !spread_from(graph, ROOT_THREAD, ROOT_UNKNOWN))
         return false;
     for (size_t i = 0; i < graph->weak.count; i++) {
         struct weak_edge weak = graph->weak.items[i];

@@ -56,13 +56,14 @@ struct heap_type {
     struct heap_totals totals; /* of its reachable instances */
 };
 
+/* Of several that hold one object, the first says most. */
 enum root_kind {
     ROOT_CLASS,
-    ROOT_JNI_GLOBAL,
     ROOT_THREAD, /* this one and the next three belong to a thread */
     ROOT_LOCAL_VARIABLE,
     ROOT_JNI_LOCAL,
     ROOT_NATIVE_STACK,
+    ROOT_JNI_GLOBAL,
     ROOT_MONITOR,
     ROOT_UNKNOWN,
 };

@@ -53,8 +53,12 @@ static void suspect(struct inspector *inspector, enum inspection_id id, uint64_t
         inspector->out_of_memory = true;
         return;
     }
-    inspection->suspects.items[place - 1].count++;
-    inspection->suspects.items[place - 1].bytes += bytes;
+    struct suspect *group = &inspection->suspects.items[place - 1];
+    /* The first and the last are often untypical, as the literal is among a string's copies. */
+    if ((group->count & (group->count + 1)) == 0)
+        group->example = object;
+    group->count++;
+    group->bytes += bytes;
     inspection->count++;
     inspection->bytes += bytes;
 }

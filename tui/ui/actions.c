@@ -51,7 +51,7 @@ const struct binding bindings[] = {
     { NULL, ACTION_CLEAR_FILTERS, { 'x' }, "x", NULL, "clear all filters" },
 
     { "The JVM", ACTION_SAVE, { 's' }, "s", NULL, "save a snapshot in this folder" },
-    { NULL, ACTION_DUMP, { 'S' }, "S", NULL, "dump the heap, after asking" },
+    { NULL, ACTION_DUMP, { 'S' }, "S", NULL, "dump or browse the heap" },
     { NULL, ACTION_RECORD, { 'r' }, "r", NULL, "recording modes, GC, clearing" },
     { NULL, ACTION_PROBES, { 'p' }, "p", NULL, "probes: on, off or auto" },
 

@@ -6,6 +6,9 @@
 #include "ui/screen.h"
 #include "ui/terminal.h"
 
+#include <stdio.h>
+#include <string.h>
+
 /* Work that takes longer than this goes on between frames, so that a key is answered within 16 ms. */
 #define WORK_SLICE (6 * MILLISECOND)
 #define PROGRESS_INTERVAL (250 * MILLISECOND)
@@ -21,6 +24,7 @@ enum { IDLE_BYTES_PER_SECOND = 4000, IDLE_TIME_PER_CPU_TIME = 300 };
 struct loop {
     struct terminal *terminal;
     struct screen *screen;
+    const struct endpoint *endpoint; /* NULL for a file */
     int64_t drawn_at, next_frame;
     int64_t refreshed_at, refresh_cost;
     uint64_t refreshed_version;
@@ -88,7 +92,7 @@ static bool take_input(struct loop *loop)
 {
     struct input input;
     bool any = false;
-    while (!loop->screen->quit && terminal_next(loop->terminal, &input)) {
+    while (!loop->screen->quit && !loop->screen->heap_visit.due && terminal_next(loop->terminal, &input)) {
         /* A key that was typed ahead acts on what the one before it brought up. */
         if (any && input.key < INPUT_PRESS)
             work_a_while(loop);
@@ -98,6 +102,22 @@ static bool take_input(struct loop *loop)
     if (any)
         loop->key_at = clock_monotonic();
     return any;
+}
+
+static void visit_heap(struct loop *loop)
+{
+    struct screen *screen = loop->screen;
+    struct error error;
+    screen->heap_visit.due = false;
+    /* A copy, because another dump may be finished meanwhile. */
+    struct heap_visit before = screen->heap_visit, visit = before;
+    enum visit_end end = heap_browse(loop->terminal, &visit, screen->link, loop->endpoint, true, &error);
+    if (strcmp(screen->heap_visit.file.path, before.file.path) == 0)
+        screen->heap_visit = visit;
+    if (end == VISIT_FAILED)
+        screen_say(screen, true, "%s", error.text);
+    screen->quit = end == VISIT_QUIT;
+    refresh(loop, clock_monotonic());
 }
 
 static void run_loop(struct loop *loop)
@@ -131,21 +151,42 @@ static void run_loop(struct loop *loop)
         if (!terminal_wait(loop->terminal, link, busy ? 0 : loop->next_frame - clock_monotonic()))
             return;
         prompted = take_input(loop);
+        if (screen->heap_visit.due)
+            visit_heap(loop);
     }
     while (screen->must_save)
         screen_work(screen);
 }
 
-static bool run_screen(struct recording *recording, struct link *link, const char *source,
-                       const struct app_options *options, struct error *error)
+static void name_heaps(struct heap_visit *visit, const char *path, const char *baseline)
 {
-    struct loop loop = { .terminal = terminal_open(error) };
+    snprintf(visit->file.path, sizeof visit->file.path, "%s", path);
+    snprintf(visit->earlier.path, sizeof visit->earlier.path, "%s", baseline ? baseline : "");
+    visit->compare = baseline;
+}
+
+static void offer_heap(struct screen *screen, const struct app_options *options)
+{
+    bool compares = options && options->baseline && options->baseline->has_heap;
+    name_heaps(&screen->heap_visit, screen->source, compares ? options->baseline_name : NULL);
+    if (!screen->notice[0])
+        screen_say(screen, false, "This is a memory snapshot: S opens its heap.");
+}
+
+static bool run_screen(struct recording *recording, struct link *link, const struct endpoint *endpoint,
+                       const char *source, const struct app_options *options, struct error *error)
+{
+    struct loop loop = { .terminal = terminal_open(error), .endpoint = endpoint };
     if (!loop.terminal)
         return false;
     loop.screen = screen_new(recording, link, source, terminal_display(loop.terminal), options);
     bool ran = loop.screen;
-    if (ran)
+    if (ran) {
+        loop.screen->remote = endpoint && !endpoint->pid;
+        if (recording->has_heap)
+            offer_heap(loop.screen, options);
         run_loop(&loop);
+    }
     terminal_close(loop.terminal);
     screen_free(loop.screen);
     return ran || fail(error, "out of memory");
@@ -162,7 +203,7 @@ bool app_run_live(const struct endpoint *endpoint, const struct app_options *opt
     if (!recording)
         return fail(error, "out of memory");
     struct link *link = link_open(endpoint, recording, error);
-    bool ran = link && run_screen(recording, link, endpoint->name, options, error);
+    bool ran = link && run_screen(recording, link, endpoint, endpoint->name, options, error);
     /* An agent that refused us from the start is a failure, and its reason should outlast the screen. */
     if (ran && link_state(link) == LINK_ENDED && !recording->segments.count)
         ran = fail(error, "%s", link_reason(link));
@@ -174,5 +215,17 @@ bool app_run_live(const struct endpoint *endpoint, const struct app_options *opt
 bool app_run_recording(struct recording *recording, const char *path, const struct app_options *options,
                        struct error *error)
 {
-    return run_screen(recording, NULL, path, options, error);
+    return run_screen(recording, NULL, NULL, path, options, error);
+}
+
+bool app_run_heap(const char *path, const char *baseline, struct error *error)
+{
+    struct terminal *terminal = terminal_open(error);
+    if (!terminal)
+        return false;
+    struct heap_visit visit = { 0 };
+    name_heaps(&visit, path, baseline);
+    enum visit_end end = heap_browse(terminal, &visit, NULL, NULL, false, error);
+    terminal_close(terminal);
+    return end != VISIT_FAILED;
 }

@@ -28,6 +28,9 @@ bool app_run_live(const struct endpoint *endpoint, const struct app_options *opt
 bool app_run_recording(struct recording *recording, const char *path, const struct app_options *options,
                        struct error *error);
 
+/* The heap browser alone. `baseline` is the path of a dump to compare with, or NULL. */
+bool app_run_heap(const char *path, const char *baseline, struct error *error);
+
 enum pick { PICK_FAILED, PICK_NOTHING, PICK_JVM, PICK_DEMO };
 
 /* Lists the local JVMs until the user chooses. `notice` may be NULL, or say why the last choice failed. */

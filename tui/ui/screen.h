@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/spikes.h"
+#include "browser/visit.h"
 #include "client/link.h"
 #include "ui/app.h"
 #include "ui/input.h"
@@ -76,6 +77,8 @@ struct screen {
     struct call calls[SCREEN_CALLS];
     char pending_probe[96]; /* the mode that was asked for it is not confirmed yet */
     const char *pending_mode;
+    struct heap_visit heap_visit;
+    bool remote; /* the JVM is known only by its address */
 
     bool spikes_stale, pane_stale, must_save; /* the work that is due */
     bool quit;

@@ -1,7 +1,6 @@
-/* The dialogs that command the JVM: recording modes, single acts, and the heap dump. */
+/* The dialogs that command the JVM: recording modes and single acts. */
 #include "ui/screen.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define STOP_CPU "stopCpuProfiling"
@@ -52,20 +51,14 @@ enum { CANCEL, CONFIRM };
 
 static const struct hint choice_hints[] = { { ACTION_UP, "move" }, { ACTION_ENTER, "choose" }, { 0 } };
 
-static void offer_confirmation(struct dialog *dialog, const char *label)
-{
-    dialog_offer(dialog, CANCEL, "Cancel", "", STYLE_TEXT, "");
-    dialog_offer(dialog, CONFIRM, label, "", STYLE_TEXT, "");
-    dialog->table.count = dialog->items.count;
-}
-
 static void fill_question(struct screen *screen, struct dialog *dialog)
 {
     const struct choice *choice = &choices[screen->dialog_subject];
     dialog_begin(dialog, screen->body, 52);
     dialog_title(dialog, choice->label);
     dialog_say(dialog, STYLE_TEXT, choice->question);
-    offer_confirmation(dialog, choice->label);
+    dialog_offer(dialog, CANCEL, "Cancel", "", STYLE_TEXT, "");
+    dialog_offer(dialog, CONFIRM, choice->label, "", STYLE_TEXT, "");
 }
 
 static void answer_question(struct screen *screen, size_t id)
@@ -114,40 +107,3 @@ static void choose(struct screen *screen, size_t id)
 }
 
 const struct dialog_type record_dialog = { fill_choices, choose, choice_hints };
-
-static void answer_dump(struct screen *screen, size_t id)
-{
-    screen_open(screen, NULL, 0);
-    if (id == CONFIRM)
-        screen_call(screen, "captureHprofSnapshot", NULL,
-                    (struct call){ "Dumping the heap", "The JVM wrote" });
-}
-
-static const struct dialog_type dump_dialog = { NULL, answer_dump, choice_hints };
-
-static void estimated(struct screen *screen, json_object *reply)
-{
-    if (!reply)
-        return;
-    struct dialog *dialog = &screen->dialog;
-    int64_t bytes = json_get_int(reply, "bytes"), free_bytes = json_get_int(reply, "freeBytes");
-    char text[1024];
-    screen_open(screen, &dump_dialog, 0);
-    dialog_begin(dialog, screen->body, 64);
-    dialog_title(dialog, "Heap dump");
-    snprintf(text, sizeof text, "The application will pause for about %s.",
-             format_duration(json_get_int(reply, "pause")).text);
-    dialog_say(dialog, STYLE_TITLE, text);
-    snprintf(text, sizeof text,
-             "The HPROF file will take about %s of the %s that are free in %s, on the JVM's machine.",
-             format_bytes(bytes).text, format_bytes(free_bytes).text, json_get_text(reply, "folder"));
-    dialog_say(dialog, bytes > free_bytes ? STYLE_BAD : STYLE_TEXT, text);
-    dialog_say(dialog, STYLE_DIM, "It holds every secret that is in the heap.");
-    offer_confirmation(dialog, "Dump the heap");
-}
-
-void dump_dialog_open(struct screen *screen)
-{
-    screen_call(screen, "estimateHeapDump", NULL,
-                (struct call){ "Estimating the heap dump", NULL, estimated });
-}

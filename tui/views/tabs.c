@@ -15,7 +15,7 @@ const struct tab tabs[TABS] = {
         { { "Threads", 1 } }, { &threads_pane, &stacks_pane, PROFILE_PANES } },
     [TAB_MEMORY] = { "Memory", "Mem", KIND_THREAD_ALLOC, STATE_GONE, 64,
         { { "Heap", 3 }, { "Allocation", 2 }, { "GC paused", 1 }, { "Non-heap", 1 }, { "Classes", 1 } },
-        { &allocation_pane, &pools_pane, &pauses_pane } },
+        { &allocation_pane, &histogram_pane, &pools_pane, &pauses_pane } },
     [TAB_LOCKS] = { "Locks", "Locks", KIND_WALL, STATE_BLOCKED, 20,
         { { "Blocked threads", 1 } }, { &deadlocks_pane, PROFILE_PANES } },
     [TAB_EXCEPTIONS] = { "Exceptions", "Exc", KIND_EXCEPTIONS, STATE_GONE, 28,

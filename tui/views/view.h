@@ -27,6 +27,7 @@ extern const struct pane hotspots_pane, call_tree_pane, flame_pane, callers_pane
 extern const struct pane threads_pane, allocation_pane, stacks_pane, deadlocks_pane;
 extern const struct pane pools_pane, pauses_pane, probes_pane, events_pane;
 extern const struct pane subjects_pane, exceptions_pane;
+extern const struct pane histogram_pane;
 extern const struct pane findings_pane, spikes_pane, summary_pane;
 
 enum tab_id {
@@ -68,3 +69,4 @@ extern const struct dialog_type help_dialog, display_dialog, charts_dialog, prob
 extern const struct dialog_type thread_dialog; /* its subject is the thread */
 
 void dump_dialog_open(struct screen *screen);
+void histogram_dialog_open(struct screen *screen);
