@@ -26,9 +26,6 @@ static const struct parameter table_parameters[] = {
 static const struct parameter mode_parameters[] = {
     { "*", json_type_string, "a probe's name, and on, off or auto" }, { 0 }
 };
-static const struct parameter histogram_parameters[] = {
-    { "garbage", json_type_boolean, "true counts garbage too, and spares the collection" }, { 0 }
-};
 static const struct parameter tracing_parameters[] = {
     { "settings", json_type_string,
       "lines of key=value: include, exclude, root, time, adaptive, heap and more; by default all that is "
@@ -128,15 +125,16 @@ static const struct command commands[] = {
       "stop counting them, and keep the results" },
     { "clearExceptions", clear_exceptions, NULL, SLOW, "discard the exceptions so far" },
     { "forceGc", force_gc, NULL, IN_JVM, "run a full collection" },
-    { "capturePerformanceSnapshot", capture_performance_snapshot, NULL, SLOW, "save the recording" },
-    { "captureHprofSnapshot", capture_hprof_snapshot, NULL, IN_JVM,
-      "dump the live heap; this pauses the JVM" },
+    { "capturePerformanceSnapshot", capture_performance_snapshot, NULL, SLOW, "save the recording",
+      saved_file_reply },
+    { "captureHprofSnapshot", capture_hprof_snapshot, NULL, IN_JVM, "dump the live heap; this pauses the JVM",
+      saved_file_reply },
     { "captureMemorySnapshot", capture_memory_snapshot, NULL, IN_JVM,
-      "save the recording and the live heap in one file; this pauses the JVM" },
+      "save the recording and the live heap in one file; this pauses the JVM", saved_file_reply },
     { "captureClassHistogram", capture_class_histogram, histogram_parameters, IN_JVM,
-      "count the objects of each class; this pauses the JVM" },
-    { "estimateHeapDump", estimate_heap_dump, NULL, IN_JVM,
-      "the size and the pause to expect of a heap dump" },
+      "count the objects of each class; this pauses the JVM", histogram_reply },
+    { "estimateHeapDump", estimate_heap_dump, NULL, IN_JVM, "the size and the pause to expect of a heap dump",
+      estimate_reply },
 };
 
 const struct command *command_find(const char *name, struct error *error)

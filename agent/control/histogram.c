@@ -17,6 +17,25 @@
 
 enum { LISTED_CLASSES = 1000 };
 
+const struct parameter histogram_parameters[] = {
+    { "garbage", json_type_boolean, "true counts garbage too, and spares the collection; false by default" },
+    { 0 }
+};
+const struct parameter histogram_reply[] = {
+    { "time", json_type_int, "when it was taken, in microseconds since the JVM started" },
+    { "duration", json_type_int, "the microseconds that the JVM took, its pause among them" },
+    { "live", json_type_boolean, "false if garbage is included" },
+    { "count", json_type_int, "all objects" },
+    { "bytes", json_type_int, "their shallow size" },
+    { "previousTime", json_type_int,
+      "of the last histogram of this kind; absent for the first, as are all changes" },
+    { "countChange", json_type_int, "since then" },
+    { "bytesChange", json_type_int, "since then" },
+    { "classes", json_type_array,
+      "name, count, bytes and their changes, of the largest 1,000 and of the rest" },
+    { 0 }
+};
+
 struct tally {
     uint32_t name;
     int64_t count, bytes;

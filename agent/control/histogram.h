@@ -3,4 +3,6 @@
 
 #include "control/commands.h"
 
+extern const struct parameter histogram_parameters[], histogram_reply[];
+
 enum http_status capture_class_histogram(struct call *call);

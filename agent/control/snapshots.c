@@ -2,6 +2,7 @@
 
 #include "collect/event_tables.h"
 #include "collect/jvm_info.h"
+#include "collect/liveness.h"
 #include "collect/recorder.h"
 #include "control/heap_dump.h"
 #include "control/options.h"
@@ -12,6 +13,19 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+const struct parameter saved_file_reply[] = {
+    { "path", json_type_string, "on the JVM's machine; GET /api/files/ and its last part downloads it" },
+    { 0 }
+};
+const struct parameter estimate_reply[] = {
+    { "bytes", json_type_int, "the file's size" },
+    { "pause", json_type_int, "of a dump, in microseconds" },
+    { "histogramPause", json_type_int, "of a live histogram, in microseconds" },
+    { "freeBytes", json_type_int, "in the folder; a dump is refused if that is less than its size" },
+    { "folder", json_type_string, "where the file would go" },
+    { 0 }
+};
 
 struct destination {
     char folder[PATH_MAX];
@@ -118,6 +132,7 @@ enum http_status capture_memory_snapshot(struct call *call)
     char dump[PATH_MAX], path[PATH_MAX];
     if (!dump_for(call, "memory snapshot", &destination, dump))
         return HTTP_FAILED;
+    liveness_advance_generation("memory snapshot");
     recorder_flush(2 * SECOND);
     bool saved = save(&destination, dump, path, &call->error);
     unlink(dump);

@@ -229,10 +229,10 @@ static void press(struct browser *browser, struct canvas *canvas, int key)
 
 static bool shows(const struct canvas *canvas, const wchar_t *text)
 {
-    for (size_t start = 0; start < canvas->cells.count; start++) {
+    size_t cells = (size_t)canvas->width * canvas->height;
+    for (size_t start = 0; start < cells; start++) {
         size_t i = 0;
-        while (text[i] && start + i < canvas->cells.count &&
-               canvas->cells.items[start + i].glyph == (uint32_t)text[i])
+        while (text[i] && start + i < cells && canvas->cells.items[start + i].glyph == (uint32_t)text[i])
             i++;
         if (!text[i])
             return true;
