@@ -46,10 +46,16 @@ add_custom_command(OUTPUT ${runtime_table}
     DEPENDS ${CMAKE_BINARY_DIR}/runtime.stamp cmake/EmbedClasses.cmake VERBATIM)
 add_custom_target(runtime_classes DEPENDS ${runtime_table})
 
+# The flame graph's page, as bytes for shared/export/html.c.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shared/export/flame.html)
+file(READ shared/export/flame.html page HEX)
+string(REGEX REPLACE "(..)" "'\\\\x\\1'," page "${page}")
+file(CONFIGURE OUTPUT generated/flame_html.inc CONTENT "${page}0")
+
 # The three parts, as archives. agent/ and tui/ see the headers of shared/, and never each other's.
 function(add_parts flavour)
     add_library(shared${flavour} STATIC EXCLUDE_FROM_ALL ${shared_sources})
-    target_include_directories(shared${flavour} PUBLIC shared)
+    target_include_directories(shared${flavour} PUBLIC shared PRIVATE ${CMAKE_BINARY_DIR}/generated)
     target_link_libraries(shared${flavour} PUBLIC libraries)
 
     add_library(agent${flavour} STATIC EXCLUDE_FROM_ALL ${agent_sources} ${CMAKE_BINARY_DIR}/empty.c)

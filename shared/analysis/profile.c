@@ -82,7 +82,10 @@ struct profile *profile_new(struct analyzer *analyzer, const struct query *query
     struct profile_parts *parts = calloc(1, sizeof *parts);
     if (profile && parts) {
         parts->analyzer = analyzer;
-        *profile = (struct profile){ .unit = query_unit(query, recording),
+        *profile = (struct profile){ .recording = recording,
+                                     .kind = query->kind,
+                                     .level = query->level,
+                                     .unit = query_unit(query, recording),
                                      .title = query_title(query, recording),
                                      .range = range_recorded(recording, query->range),
                                      .baseline_scale = 1,

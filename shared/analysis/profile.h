@@ -40,6 +40,9 @@ struct baseline {
 };
 
 struct profile {
+    const struct recording *recording;
+    const char *kind; /* borrowed from the query */
+    enum level level;
     const char *unit;   /* of weights, for format_value() */
     const char *title;  /* "CPU time" */
     struct range range; /* the recorded part of the query's */

@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/text.h"
+
 #include <limits.h>
 
 json_object *json_parse(const char *text, size_t length, struct error *error)
@@ -54,4 +56,21 @@ json_object *json_append(json_object *array, json_object *value)
         return value;
     json_object_put(value);
     return NULL;
+}
+
+json_object *json_new_text(const char *text)
+{
+    struct buffer valid = { 0 };
+    while (*text) {
+        struct glyph glyph;
+        const char *next = text_next(text, &glyph);
+        if (glyph.code == TEXT_REPLACEMENT && (unsigned char)*text >= ' ')
+            buffer_printf(&valid, "\ufffd");
+        else
+            buffer_append(&valid, text, next - text);
+        text = next;
+    }
+    json_object *string = valid.failed ? NULL : json_object_new_string(buffer_text(&valid));
+    buffer_release(&valid);
+    return string;
 }

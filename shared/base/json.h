@@ -31,6 +31,10 @@ const char *json_get_text(json_object *object, const char *key);
 /* 0 for anything but an array. */
 size_t json_length(json_object *array);
 
+/* A string for text from outside. It stays exact, but for what is not UTF-8 and the controls that JSON does
+ * not escape. */
+json_object *json_new_text(const char *text);
+
 /* Takes over the value, and returns it borrowed. */
 json_object *json_put(json_object *object, const char *key, json_object *value);
 json_object *json_append(json_object *array, json_object *value);

@@ -158,28 +158,10 @@ static void add_cell(struct sheet *sheet, const char *heading, const char *text,
     buffer_append(&sheet->cells, text, strlen(text) + 1);
 }
 
-/* Names stay exact, but for what is not UTF-8 and the controls that JSON does not escape. */
-static json_object *new_string(const char *text)
-{
-    struct buffer valid = { 0 };
-    while (*text) {
-        struct glyph glyph;
-        const char *next = text_next(text, &glyph);
-        if (glyph.code == TEXT_REPLACEMENT && (unsigned char)*text >= ' ')
-            buffer_printf(&valid, "\ufffd");
-        else
-            buffer_append(&valid, text, next - text);
-        text = next;
-    }
-    json_object *string = valid.failed ? NULL : json_object_new_string(buffer_text(&valid));
-    buffer_release(&valid);
-    return string;
-}
-
 void sheet_text(struct sheet *sheet, const char *key, const char *heading, const char *text)
 {
     if (wants(sheet, key))
-        put(sheet, key, new_string(text));
+        put(sheet, key, json_new_text(text));
     if (shows(sheet, heading))
         add_cell(sheet, heading, text, false);
 }

@@ -3,20 +3,9 @@
 #include "cli/inquiry.h"
 #include "cli/subcommands.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Closes the stream, which may be NULL with errno set. */
-static bool write_and_close(const struct export_format *format, const struct profile *profile, FILE *out,
-                            const char *path, struct error *error)
-{
-    bool written = out && format->write(profile, out, error), failed = !out || ferror(out);
-    if ((out && fclose(out)) || failed)
-        return fail(error, "cannot write %s: %s", path, strerror(errno));
-    return written;
-}
 
 /* A file is replaced only once the new one is complete. A pipe or a device is written as it is. */
 static bool write_file(const struct export_format *format, const struct profile *profile, const char *path,
@@ -24,11 +13,11 @@ static bool write_file(const struct export_format *format, const struct profile 
 {
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_and_close(format, profile, fopen(path, "we"), path, error);
+        return export_and_close(format, profile, fopen(path, "we"), path, error);
     struct new_file file;
     if (!new_file_open_beside(&file, path, error))
         return false;
-    bool written = write_and_close(format, profile, fdopen(dup(file.fd), "w"), path, error) &&
+    bool written = export_and_close(format, profile, fdopen(dup(file.fd), "w"), path, error) &&
                    new_file_replace(&file, path, error);
     new_file_close(&file);
     return written;
@@ -44,8 +33,8 @@ static int write_export(const struct inquiry *inquiry, const struct export_forma
 {
     struct error error;
     struct profile *profile = profile_new(inquiry->analyzer, &inquiry->query, inquiry->baseline, &error);
-    bool written = profile && (path && strcmp(path, "-") ? write_file(format, profile, path, &error)
-                                                         : format->write(profile, stdout, &error));
+    bool written = profile && (path ? write_file(format, profile, path, &error)
+                                    : format->write(profile, stdout, &error));
     if (written && !profile->all.weight && !profile->all.baseline)
         cli_note("no samples match, so the export is empty; try a longer range or fewer filters");
     profile_free(profile);
@@ -54,23 +43,30 @@ static int write_export(const struct inquiry *inquiry, const struct export_forma
 
 static int run_export(int argc, char **argv)
 {
-    const char *format_name = "collapsed", *path = NULL;
+    const char *format_name = NULL, *path = NULL;
     const struct cli_option options[] = {
-        { "format", 'f', "FORMAT", "collapsed", .text = &format_name },
+        { "format", 'f', "FORMAT",
+          "html, pprof, speedscope, csv or collapsed (as FILE's name says, or else collapsed)",
+          .text = &format_name },
         { "output", 'o', "FILE", "where to write, instead of standard output", .text = &path },
         { .group = inquiry_options },
         { 0 },
     };
     char **operands = cli_parse(&export_subcommand, options, argc, argv);
     struct error error;
-    const struct export_format *format = export_format_find(format_name, &error);
-    if (!format)
+    if (path && !strcmp(path, "-"))
+        path = NULL;
+    const struct export_format *format = path && !format_name ? export_format_of_path(path) : NULL;
+    if (!format && !(format = export_format_find(format_name ? format_name : "collapsed", &error)))
         return cli_usage(&export_subcommand, "%s", error.text);
+    if (format->binary && !path && isatty(STDOUT_FILENO))
+        return cli_usage(&export_subcommand, "%s is binary; give -o FILE, or a pipe", format->name);
     if (path && is_same_file(path, operands[0]))
         return cli_usage(&export_subcommand, "%s is the snapshot itself; give -o another name", path);
 
     struct inquiry inquiry = { .query = QUERY_DEFAULT };
     inquiry.query.frames = FRAMES_ALL;
+    inquiry.query.level = format->level;
     int status = inquiry_open(&inquiry, &export_subcommand, operands[0]);
     if (status == STATUS_DONE)
         status = write_export(&inquiry, format, path);
