@@ -1,5 +1,6 @@
 #include "recording/decoder.h"
 
+#include "recording/mapping.h"
 #include "recording/segment_decoder.h"
 
 #include <inttypes.h>
@@ -110,6 +111,8 @@ static bool apply_document(struct recording *recording, struct reader in, struct
         json_object_put(json);
         return fail(error, "a document is damaged");
     }
+    if (recording->mapping)
+        mapping_document(recording->mapping, &recording->symbols, json);
     return recording_define_document(recording, name, json) || fail(error, "out of memory");
 }
 

@@ -53,6 +53,7 @@ struct recording {
     bool jvm_ended;   /* the agent saw its JVM exit */
     bool has_heap;    /* it is a memory snapshot, whose heap was left in the file */
 
+    const struct mapping *mapping; /* set by mapping_apply, or NULL */
     struct map thread_indexes;
     ARRAY(uint64_t) thread_segments; /* the segment that each thread's description came from */
 };

@@ -1,6 +1,7 @@
 #include "recording/segment_decoder.h"
 
 #include "base/clock.h"
+#include "recording/mapping.h"
 
 #include <string.h>
 
@@ -14,12 +15,15 @@ struct known_method {
 
 struct known_frame {
     uint32_t frame;  /* the recording's */
+    uint32_t inlined; /* where the frames that a mapping puts below it begin in `inlined`, or 0 */
     id_list callees; /* by rank */
 };
 
 struct known_node {
     uint32_t frame; /* the segment's */
-    uint32_t depth;
+    uint32_t node; /* its place among the decoded nodes, which a mapping may add to */
+    uint16_t depth;
+    uint16_t added; /* by the mapping, down to here */
 };
 
 struct known_thread {
@@ -32,6 +36,7 @@ struct known_channel {
     enum channel_type type;
     int64_t time;
     int64_t value;
+    bool renames; /* its subjects are classes, and there is a mapping */
 };
 
 /* Translates the segment's own ids into the recording's. Entry 0 of every list but `channels` is a blank. */
@@ -47,6 +52,7 @@ struct segment_decoder {
     ARRAY(struct known_method) methods;
     ARRAY(struct known_frame) frames;
     ARRAY(struct known_node) nodes;
+    id_list inlined; /* runs of the recording's frames, each ended by 0 */
     id_list stacks;
     ARRAY(struct known_thread) threads;
     struct map thread_indexes;
@@ -65,6 +71,7 @@ void segment_decoder_free(struct segment_decoder *decoder)
     array_release(&decoder->methods);
     array_release(&decoder->frames);
     array_release(&decoder->nodes);
+    array_release(&decoder->inlined);
     array_release(&decoder->stacks);
     array_release(&decoder->threads);
     map_release(&decoder->thread_indexes);
@@ -90,7 +97,7 @@ static struct segment_decoder *segment_decoder_new(struct recording *recording, 
     check(decoder,
           array_push(&decoder->strings, 0) && array_push(&decoder->methods, (struct known_method){ 0 }) &&
               array_push(&decoder->frames, (struct known_frame){ 0 }) &&
-              array_push(&decoder->nodes, (struct known_node){ 0 }) && array_push(&decoder->stacks, 0) &&
+              array_push(&decoder->nodes, (struct known_node){ 0 }) && array_push(&decoder->stacks, 0) && array_push(&decoder->inlined, 0) &&
               array_push(&decoder->threads, (struct known_thread){ 0 }));
     return decoder;
 }
@@ -192,6 +199,13 @@ static void read_thread(struct segment_decoder *decoder)
                            array_push(&decoder->threads, known));
 }
 
+static bool subjects_are_classes(const struct channel *channel)
+{
+    if (channel->type == CHANNEL_SAMPLES && strncmp(channel->name, "probe:", strlen("probe:")))
+        return true;
+    return strcasestr(channel->subject, "class") || strcasestr(channel->subject, "exception") || strcasestr(channel->subject, "lock");
+}
+
 static void read_channel(struct segment_decoder *decoder)
 {
     struct channel channel = { .type = below(decoder, get(decoder, COLUMN_CHANNELS), CHANNEL_TYPES) };
@@ -200,6 +214,7 @@ static void read_channel(struct segment_decoder *decoder)
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = get_text(decoder, COLUMN_CHANNELS);
     struct known_channel known = { .type = channel.type, .time = decoder->segment->start };
+    known.renames = decoder->recording->mapping && subjects_are_classes(&channel);
     known.channel = decoder->failed ? NO_CHANNEL : recording_define_channel(decoder->recording, &channel);
     if (!check(decoder, known.channel != NO_CHANNEL))
         return;
@@ -217,13 +232,26 @@ static inline uint64_t get_rank(struct segment_decoder *decoder, unsigned rank, 
     return below(decoder, rank + (rank == STEP_RANK_ESCAPE ? get(decoder, COLUMN_STEPS) : 0), count + 1);
 }
 
+static struct known_frame define_frame(struct segment_decoder *decoder, uint32_t method, uint32_t line)
+{
+    struct recording *recording = decoder->recording;
+    if (!recording->mapping)
+        return (struct known_frame){ symbols_frame(&recording->symbols, method, line) };
+    uint32_t frames[MAPPING_MOST_INLINED + 1] = { 0 };
+    size_t count = mapping_frames(recording->mapping, &recording->symbols, method, line, frames);
+    struct known_frame known = { frames[0], count > 1 ? decoder->inlined.count : 0 };
+    for (size_t i = 1; known.inlined && i <= count; i++)
+        check(decoder, array_push(&decoder->inlined, frames[i]));
+    return known;
+}
+
 static uint32_t read_new_frame(struct segment_decoder *decoder, struct known_method *method)
 {
     uint32_t line = method->first_line + (uint32_t)get_signed(decoder, COLUMN_LINES);
     if (!method->frames.count)
         method->first_line = line;
     uint32_t id = (uint32_t)decoder->frames.count;
-    struct known_frame frame = { .frame = symbols_frame(&decoder->recording->symbols, method->method, line) };
+    struct known_frame frame = define_frame(decoder, method->method, line);
     return check(decoder, array_push(&decoder->frames, frame) && array_push(&method->frames, id)) ? id : 0;
 }
 
@@ -248,25 +276,41 @@ static inline uint32_t read_step(struct segment_decoder *decoder, uint32_t calle
     return line_rank ? method->frames.items[line_rank - 1] : read_new_frame(decoder, method);
 }
 
-static void read_stack(struct segment_decoder *decoder)
+/* Makes the frame the callee of `known`'s node, and moves on to it. A mapping's frames can fill a stack, and what is deeper then goes to the last that fitted. */
+static inline void add_node(struct segment_decoder *decoder, struct known_node *known, uint32_t frame)
 {
     struct segment *segment = decoder->segment;
-    uint32_t node = (uint32_t)below(decoder, get(decoder, COLUMN_STACKS), decoder->nodes.count);
-    struct known_node known = decoder->nodes.items[node];
+    if (known->depth + known->added <= STACK_MAX_DEPTH && check(decoder, array_push(&segment->nodes, (struct stack_node){ known->node, frame })))
+        known->node = (uint32_t)segment->nodes.count - 1;
+}
+
+static void read_stack(struct segment_decoder *decoder)
+{
+    struct known_node known = decoder->nodes.items[below(decoder, get(decoder, COLUMN_STACKS), decoder->nodes.count)];
     size_t steps = below(decoder, get(decoder, COLUMN_STEPS), STACK_MAX_DEPTH - known.depth + 1);
-    if (!check(decoder, array_reserve(&decoder->nodes, decoder->nodes.count + steps) &&
-                            array_reserve(&segment->nodes, segment->nodes.count + steps)))
+    if (!check(decoder, array_reserve(&decoder->nodes, decoder->nodes.count + steps)))
         return;
     for (; steps; steps--) {
-        known = (struct known_node){ read_step(decoder, known.frame), known.depth + 1 };
+        known.frame = read_step(decoder, known.frame);
         if (decoder->failed)
             return;
+        const struct known_frame *frame = &decoder->frames.items[known.frame];
+        known.depth++;
+        add_node(decoder, &known, frame->frame);
+        for (uint32_t at = frame->inlined; at && decoder->inlined.items[at] && known.added < STACK_MAX_DEPTH; at++) {
+            known.added++;
+            add_node(decoder, &known, decoder->inlined.items[at]);
+        }
         decoder->nodes.items[decoder->nodes.count++] = known;
-        segment->nodes.items[segment->nodes.count] =
-            (struct stack_node){ node, decoder->frames.items[known.frame].frame };
-        node = (uint32_t)segment->nodes.count++;
     }
-    check(decoder, array_push(&decoder->stacks, node));
+    check(decoder, array_push(&decoder->stacks, known.node));
+}
+
+static uint32_t get_subject(struct segment_decoder *decoder, const struct known_channel *channel, enum column column)
+{
+    uint32_t subject = get_string(decoder, column);
+    struct recording *recording = decoder->recording;
+    return channel->renames ? mapping_subject(recording->mapping, &recording->symbols, subject) : subject;
 }
 
 static inline struct known_channel *find_channel(struct segment_decoder *decoder, uint64_t index,
@@ -290,7 +334,7 @@ static void read_sample(struct segment_decoder *decoder)
     struct sample sample = { .thread = get_thread(decoder, COLUMN_SAMPLES) };
     sample.weight = get(decoder, COLUMN_SAMPLES);
     sample.count = code & SAMPLE_HAS_COUNT ? (uint32_t)get(decoder, COLUMN_SAMPLES) : 1;
-    sample.subject = code & SAMPLE_HAS_SUBJECT ? get_string(decoder, COLUMN_SAMPLES) : 0;
+    sample.subject = code & SAMPLE_HAS_SUBJECT ? get_subject(decoder, channel, COLUMN_SAMPLES) : 0;
     sample.time = advance(decoder, &channel->time, COLUMN_SAMPLE_TIMES);
     sample.stack = get_stack(decoder, COLUMN_SAMPLE_STACKS);
     check(decoder, !decoder->failed && array_push(&track_of(decoder, channel)->samples, sample));
@@ -327,7 +371,7 @@ static void read_event(struct segment_decoder *decoder)
     event.value = get_signed(decoder, COLUMN_EVENTS);
     event.thread = get_thread(decoder, COLUMN_EVENTS);
     event.stack = decoder->stacks.items[below(decoder, get(decoder, COLUMN_EVENTS), decoder->stacks.count)];
-    event.subject = get_string(decoder, COLUMN_EVENTS);
+    event.subject = get_subject(decoder, channel, COLUMN_EVENTS);
     event.detail = get_string(decoder, COLUMN_EVENTS);
     check(decoder, !decoder->failed && array_push(&track_of(decoder, channel)->events, event));
 }

@@ -1,6 +1,7 @@
 #include "cli/inquiry.h"
 
 #include "base/lines.h"
+#include "cli/mappings.h"
 #include "cli/target.h"
 
 #include <string.h>
@@ -34,6 +35,7 @@ const struct cli_option inquiry_options[] = {
     { "baseline", 0, "BASE", "show the difference from a FILE, or from the range TIME..TIME",
       .text = &baseline_flag },
     { "count", 0, NULL, "weigh by the number of samples, events or calls", .flag = &flags.count },
+    { .group = mapping_options },
     CLI_CONNECTION_OPTIONS,
     { 0 },
 };
@@ -60,6 +62,7 @@ static bool open_baseline_file(struct inquiry *inquiry, struct error *error)
     struct query_flags shared = { .kind = inquiry->query.kind, .profiled = flags.profiled };
     if (!(inquiry->baseline_recording = target_load(baseline_flag, error)))
         return false;
+    mappings_apply(inquiry->baseline_recording, MAPPING_OF_BASELINE);
     struct error cause;
     if (!query_parse(&shared, inquiry->baseline_recording, &query, &cause))
         return fail(error, "%s: %s", baseline_flag, cause.text);
@@ -87,9 +90,10 @@ int inquiry_open(struct inquiry *inquiry, const struct subcommand *subcommand, c
     }
     if (!query_check(&flags, &error))
         return cli_usage(subcommand, "%s", error.text);
-    if (!(inquiry->recording = target_load(target, &error)) ||
+    if (!mappings_open(&error) || !(inquiry->recording = target_load(target, &error)) ||
         !query_parse(&flags, inquiry->recording, &inquiry->query, &error))
         return cli_fail(&error);
+    mappings_apply(inquiry->recording, MAPPING_OF_TARGET);
     inquiry->analyzer = analyzer_new(inquiry->recording);
     bool ready =
         inquiry->analyzer ? !baseline_flag || open_baseline(inquiry, &error) : fail(&error, "out of memory");
