@@ -25,6 +25,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
     -Wno-format-nonliteral -Wno-missing-field-initializers $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>
     $<$<BOOL:${JSPIKE_WERROR}>:-Werror>
     -fno-omit-frame-pointer -fstack-protector-strong -ffunction-sections -fdata-sections)
+# Lets sqrt be one instruction, so that the agent does not need libm.
+add_compile_options(-fno-math-errno)
 add_compile_definitions(_GNU_SOURCE JSPIKE_VERSION="${PROJECT_VERSION}")
 add_link_options(LINKER:--gc-sections,--as-needed,-z,relro,-z,now,-z,noexecstack)
 

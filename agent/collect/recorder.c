@@ -4,6 +4,7 @@
 #include "collect/entry_writer.h"
 #include "collect/event_tables.h"
 #include "collect/probes.h"
+#include "collect/readings.h"
 #include "collect/vm_threads.h"
 #include "jvm/stack_namer.h"
 #include "server/server.h"
@@ -212,6 +213,7 @@ void recorder_clear(enum channel_type type, const char *name)
 
 void recorder_point(const struct channel *series, struct point point)
 {
+    readings_note(series, point);
     writer_point(history_lock(history), series, &point);
     history_unlock(history);
 }

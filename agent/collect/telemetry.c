@@ -2,6 +2,7 @@
 
 #include "collect/gc_pauses.h"
 #include "collect/notes.h"
+#include "collect/readings.h"
 #include "collect/recorder.h"
 #include "collect/vm_threads.h"
 #include "collect/worker.h"
@@ -25,11 +26,6 @@ struct pool {
     char series[SERIES_NAME_BYTES];
 };
 
-struct reading {
-    const char *name;
-    int64_t value;
-};
-
 static struct bell bell;
 static _Atomic int64_t period = SECOND;
 
@@ -40,32 +36,21 @@ static struct point round_time;
 static int64_t paused_before;
 static int64_t agent_cpu_before;
 
-static pthread_mutex_t latest_lock = PTHREAD_MUTEX_INITIALIZER;
-static ARRAY(struct reading) latest;
-
-/* `name` must last for ever. */
 static void put(const char *name, const char *unit, const char *label, int64_t value)
 {
     round_time.value = value;
     recorder_point(&(struct channel){ CHANNEL_SERIES, name, unit, label }, round_time);
-    pthread_mutex_lock(&latest_lock);
-    size_t at = 0;
-    while (at < latest.count && latest.items[at].name != name)
-        at++;
-    if (at < latest.count)
-        latest.items[at].value = value;
-    else
-        (void)array_push(&latest, (struct reading){ name, value });
-    pthread_mutex_unlock(&latest_lock);
+}
+
+static void put_latest(void *values, const struct reading *reading)
+{
+    json_put_int(values, reading->series, reading->latest.value);
 }
 
 json_object *telemetry_latest(void)
 {
     json_object *values = json_object_new_object();
-    pthread_mutex_lock(&latest_lock);
-    for (size_t i = 0; i < latest.count; i++)
-        json_put_int(values, latest.items[i].name, latest.items[i].value);
-    pthread_mutex_unlock(&latest_lock);
+    readings_each(put_latest, values);
     return values;
 }
 

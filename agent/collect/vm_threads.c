@@ -2,6 +2,7 @@
 
 #include "collect/cpu_sampler.h"
 #include "collect/gc_pauses.h"
+#include "collect/readings.h"
 #include "jvm/stack_namer.h"
 
 #include <dirent.h>
@@ -208,9 +209,11 @@ static bool can_wait(int64_t now)
 static void write_parts(struct writer *writer, int64_t start, int64_t end, const int64_t used[PARTS])
 {
     int64_t span = end - start;
-    for (size_t part = 0; span > 0 && part < PARTS; part++)
-        writer_point(writer, &part_series[part],
-                     &(struct point){ end, span, (used[part] * 1000 + span / 2) / span });
+    for (size_t part = 0; span > 0 && part < PARTS; part++) {
+        struct point point = { end, span, (used[part] * 1000 + span / 2) / span };
+        writer_point(writer, &part_series[part], &point);
+        readings_note(&part_series[part], point);
+    }
 }
 
 void vm_threads_tick(struct writer *writer, int64_t now)

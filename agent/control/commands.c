@@ -9,6 +9,7 @@
 #include "control/memory_commands.h"
 #include "control/probe_commands.h"
 #include "control/profiling.h"
+#include "control/query_commands.h"
 #include "control/snapshots.h"
 #include "control/status.h"
 #include "instrument/exceptions.h"
@@ -124,6 +125,28 @@ static const struct command commands[] = {
     { "stopExceptionProfiling", stop_exception_profiling, NULL, IN_JVM,
       "stop counting them, and keep the results" },
     { "clearExceptions", clear_exceptions, NULL, SLOW, "discard the exceptions so far" },
+    { "getThreadInfos", get_thread_infos, thread_query_parameters, SLOW,
+      "live and ended threads, with their CPU time and states", thread_query_reply },
+    { "getCpuTree", get_cpu_tree, cpu_query_parameters, SLOW, "the merged call tree", tree_reply },
+    { "getCpuHotspots", get_cpu_hotspots, cpu_query_parameters, SLOW, "time by method, class or package",
+      hotspots_reply },
+    { "getCpuHotspotBacktrace", get_cpu_hotspot_backtrace, cpu_query_parameters, SLOW, "who calls a hot spot",
+      tree_reply },
+    { "getCategoryTimes", get_category_times, cpu_query_parameters, SLOW, "time by named category of methods",
+      hotspots_reply },
+    { "getProbeInfo", get_probe_info, NULL, QUICK, "the payloads that can be queried", probe_info_reply },
+    { "getPayloadHotspots", get_payload_hotspots, payload_query_parameters, SLOW,
+      "weight by statement, request, path or exception", hotspots_reply },
+    { "getPayloadHotspotBacktrace", get_payload_hotspot_backtrace, payload_query_parameters, SLOW,
+      "where one of those comes from", tree_reply },
+    { "getRecordedHeapUsage", get_recorded_heap_usage, allocation_query_parameters, SLOW,
+      "recorded objects by class", hotspots_reply },
+    { "getAllocationTree", get_allocation_tree, allocation_query_parameters, SLOW,
+      "the call tree of recorded objects", tree_reply },
+    { "getAllocationHotspots", get_allocation_hotspots, allocation_query_parameters, SLOW,
+      "recorded objects by the method that made them", hotspots_reply },
+    { "getAllocationHotspotBacktrace", get_allocation_hotspot_backtrace, allocation_query_parameters, SLOW,
+      "who calls one of those methods", tree_reply },
     { "forceGc", force_gc, NULL, IN_JVM, "run a full collection" },
     { "capturePerformanceSnapshot", capture_performance_snapshot, NULL, SLOW, "save the recording",
       saved_file_reply },
@@ -135,6 +158,8 @@ static const struct command commands[] = {
       "count the objects of each class; this pauses the JVM", histogram_reply },
     { "estimateHeapDump", estimate_heap_dump, NULL, IN_JVM, "the size and the pause to expect of a heap dump",
       estimate_reply },
+    { "getTotalHeapUsage", capture_class_histogram, histogram_parameters, IN_JVM,
+      "the same as captureClassHistogram", histogram_reply },
 };
 
 const struct command *command_find(const char *name, struct error *error)
@@ -157,6 +182,7 @@ static bool check_parameter(const struct command *command, const char *name, jso
         bool any = strcmp(parameter->name, "*") == 0;
         if (any || strcmp(parameter->name, name) == 0)
             return (!value && !any) || json_object_is_type(value, parameter->type) ||
+                   (parameter->type == json_type_double && json_object_is_type(value, json_type_int)) ||
                    fail(error, "\"%.64s\" must be a JSON %s: %s", name, json_type_to_name(parameter->type),
                         parameter->help);
         nearest_offer(&nearest, parameter->name);

@@ -19,13 +19,15 @@ static const struct family {
     const char *name; /* NULL for a series that has a more exact source */
     const char *help;
 } families[] = {
-    { "cpu.", "part", "cpu_seconds_total", "CPU time of the application, GC, JIT and the JVM's other threads." },
+    { "cpu.", "part", "cpu_seconds_total",
+      "CPU time of the application, GC, JIT and the JVM's other threads." },
     { "heap.used", NULL, "heap_used_bytes", "Heap in use." },
     { "heap.committed", NULL, "heap_committed_bytes", "Heap taken from the system." },
     { "heap.max", NULL, "heap_max_bytes", "The heap's limit." },
     { "heappool.", "pool", "heap_pool_used_bytes", "Memory in use in each pool of the heap." },
     { "nonheap.used", NULL, "nonheap_used_bytes", "Metaspace and code cache in use." },
-    { "nonheap.committed", NULL, "nonheap_committed_bytes", "Metaspace and code cache taken from the system." },
+    { "nonheap.committed", NULL, "nonheap_committed_bytes",
+      "Metaspace and code cache taken from the system." },
     { "nonheappool.", "pool", "nonheap_pool_used_bytes", "Memory in use in each pool outside the heap." },
     { "process.rss", NULL, "resident_memory_bytes", "The process's resident memory." },
     { "alloc.rate", NULL, "allocated_bytes_total", "Bytes that threads have allocated on the heap." },
@@ -36,7 +38,8 @@ static const struct family {
     { "classes.unloaded", NULL, "classes_unloaded_total", "Classes that were unloaded." },
     { "agent.cpu" },
     { "agent.memory", NULL, "agent_memory_bytes", "Memory that the agent's history and buffers take." },
-    { "", "series", "series_total", "The amount so far of each other series that is a rate; seconds, of one in permille." },
+    { "", "series", "series_total",
+      "The amount so far of each other series that is a rate; seconds, of one in permille." },
     { "", "series", "series", "The latest value of each other series." },
 };
 
@@ -79,7 +82,8 @@ static void write_line(struct page *page, const struct family *family, const cha
         append_label(&page->text, "{", family->label, label_value);
     value = MAX(value, 0);
     long long whole = (long long)value, millionths = (long long)((value - (double)whole) * 1e6);
-    buffer_printf(&page->text, millionths ? "%s %lld.%06lld\n" : "%s %lld\n", family->label ? "}" : "", whole, millionths);
+    buffer_printf(&page->text, millionths ? "%s %lld.%06lld\n" : "%s %lld\n", family->label ? "}" : "", whole,
+                  millionths);
 }
 
 static bool is_rate(const struct reading *reading)
@@ -103,7 +107,8 @@ static void write_reading(void *context, const struct reading *reading)
         (!is_counter(family->name) && jvm_now() - reading->latest.time > PATIENCE + 2 * reading->latest.span))
         return;
     double total = reading->total / (strcmp(reading->unit, UNIT_PERMILLE) ? 1 : 1000);
-    write_line(page, family, reading->series + strlen(family->series), is_rate(reading) ? total : (double)reading->latest.value);
+    write_line(page, family, reading->series + strlen(family->series),
+               is_rate(reading) ? total : (double)reading->latest.value);
 }
 
 static void write_single(struct page *page, const char *name, const char *help, double value)
@@ -119,11 +124,16 @@ static void write_status(struct page *page, json_object *status)
     append_label(&page->text, "{", "app", json_get_text(status, "appName"));
     append_label(&page->text, ",", "version", JSPIKE_VERSION);
     buffer_printf(&page->text, "} 1\n");
-    write_single(page, "deadlocked", "Whether threads are in a deadlock.", json_get_bool(status, "deadlockDetected"));
+    write_single(page, "deadlocked", "Whether threads are in a deadlock.",
+                 json_get_bool(status, "deadlockDetected"));
     write_single(page, "samples_total", "CPU samples taken.", (double)json_get_int(status, "samples"));
-    write_single(page, "lost_samples_total", "CPU samples that there was no room for.", (double)json_get_int(status, "lostSamples"));
-    static const char *const flags[] = { "stackTelemetry", "sampling", "asyncSamplingCpu", "asyncSamplingPeriodic", "tracing",
-                                         "callCounting", "allocationRecording", "exceptionProfiling", "monitorProfiling" };
+    write_single(page, "lost_samples_total", "CPU samples that there was no room for.",
+                 (double)json_get_int(status, "lostSamples"));
+    static const char *const flags[] = {
+        "stackTelemetry",  "sampling",     "asyncSamplingCpu",    "asyncSamplingPeriodic",
+        "tracing",         "callCounting", "allocationRecording", "exceptionProfiling",
+        "monitorProfiling"
+    };
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         write_line(page, &modes, flags[i], json_get_bool(status, flags[i]));
     json_object *totals = json_get(status, "eventTotals");
@@ -140,8 +150,10 @@ enum http_status get_metrics(struct call *call)
     get_status(call);
     write_status(&page, call->reply);
     write_single(&page, "uptime_seconds", "Time since the JVM started.", (double)jvm_now() / SECOND);
-    write_single(&page, "gc_pause_seconds_total", "Time in pauses for garbage collection.", (double)gc_pauses_time() / SECOND);
-    write_single(&page, "agent_cpu_seconds_total", "CPU time of the agent's threads.", (double)vm_threads_agent_cpu() / SECOND);
+    write_single(&page, "gc_pause_seconds_total", "Time in pauses for garbage collection.",
+                 (double)gc_pauses_time() / SECOND);
+    write_single(&page, "agent_cpu_seconds_total", "CPU time of the agent's threads.",
+                 (double)vm_threads_agent_cpu() / SECOND);
     for (page.family = families; page.family < families + COUNT_OF(families); page.family++)
         if (page.family->name)
             readings_each(write_reading, &page);

@@ -19,6 +19,8 @@ enum request_phase { REQUEST_NONE, REQUEST_READING, REQUEST_RUNNING, REQUEST_REP
 struct request {
     enum request_phase phase;
     const struct command *command;
+    const struct page *page; /* NULL for a command of the API */
+    json_object *query;      /* a page's parameters, until it runs */
     enum dialect dialect;
     struct body body;
     struct job *job;
@@ -60,3 +62,11 @@ bool connection_send(struct connection *connection, enum lws_write_protocol kind
 /* Copies a request header to `value` and returns that, or NULL if it is absent. One too long reads as "?". */
 const char *connection_header(const struct connection *connection, enum lws_token_indexes header, char *value,
                               size_t size);
+
+/* A message may quote a part of the request, and must be valid UTF-8. */
+static inline bool is_printable_ascii(const char *text)
+{
+    while (*text >= ' ' && *text <= '~')
+        text++;
+    return !*text;
+}

@@ -37,6 +37,8 @@ static void begin_reply(struct connection *connection, int status, const char *c
     struct request *request = &connection->request;
     request->keep_alive &= request->body.state == BODY_COMPLETE && !request->body.surplus;
     struct status_line line = status_line_of(status);
+    if (status == HTTP_STATUS_METHOD_NOT_ALLOWED && request->page)
+        line.headers = "Allow: GET, HEAD\r\n";
     struct buffer *output = connection_new_output(connection);
     buffer_printf(output,
                   "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\nCache-Control: no-store\r\n"

@@ -6,6 +6,7 @@
 #include "base/protocol.h"
 #include "server/downloads.h"
 #include "server/job.h"
+#include "server/pages.h"
 #include "server/reply.h"
 #include "server/wake.h"
 
@@ -34,12 +35,16 @@ static bool header_is(const struct connection *connection, enum lws_token_indexe
     return connection_header(connection, header, value, sizeof(value)) && strcasecmp(value, wanted) == 0;
 }
 
-/* A message may quote the path, and must be valid UTF-8. */
-static bool is_printable_ascii(const char *text)
+static int route_to_page(struct connection *connection, struct error *error)
 {
-    while (*text >= ' ' && *text <= '~')
-        text++;
-    return !*text;
+    struct request *request = &connection->request;
+    request->command = &request->page->command;
+    if (!is_method(connection, WSI_TOKEN_GET_URI) && !request->wants_head_only) {
+        error_set(error, "%s takes the GET method", request->command->name);
+        return HTTP_STATUS_METHOD_NOT_ALLOWED;
+    }
+    request->query = page_parameters(connection, error);
+    return request->query ? HTTP_STATUS_OK : HTTP_STATUS_BAD_REQUEST;
 }
 
 static int route(struct connection *connection, const char *path, struct error *error)
@@ -48,6 +53,8 @@ static int route(struct connection *connection, const char *path, struct error *
         error_set(error, "the stream is a websocket; open wss://HOST:PORT" STREAM_PATH);
         return 426;
     }
+    if ((connection->request.page = page_find(path)))
+        return route_to_page(connection, error);
     for (size_t i = 0; i < COUNT_OF(command_routes) && is_printable_ascii(path); i++) {
         size_t length = strlen(command_routes[i].prefix);
         if (strncmp(path, command_routes[i].prefix, length) != 0)
@@ -77,12 +84,26 @@ static bool parse_parameters(const struct buffer *body, json_object **parameters
     return length == 0 || *parameters;
 }
 
+/* Takes over the reply. */
+static void answer(struct connection *connection, int status, json_object *reply)
+{
+    const struct page *page = connection->request.page;
+    if (page && status == HTTP_STATUS_OK) {
+        reply_bytes(connection, status, page->content_type, json_object_get_string(reply),
+                    json_object_get_string_len(reply));
+        json_object_put(reply);
+    } else {
+        reply_json(connection, status, reply);
+    }
+}
+
 static void run_command(struct connection *connection)
 {
     struct request *request = &connection->request;
     struct error error;
-    json_object *parameters;
-    bool parsed = parse_parameters(&request->body.content, &parameters, &error);
+    json_object *parameters = request->query;
+    request->query = NULL;
+    bool parsed = parameters || parse_parameters(&request->body.content, &parameters, &error);
     buffer_release(&request->body.content);
     if (!parsed) {
         reply_error(connection, HTTP_STATUS_BAD_REQUEST, &error);
@@ -90,7 +111,7 @@ static void run_command(struct connection *connection)
         json_object *reply;
         int status = command_run(request->command, request->dialect, parameters, &reply);
         json_object_put(parameters);
-        reply_json(connection, status, reply);
+        answer(connection, status, reply);
     } else if ((request->job =
                     job_start(request->command, request->dialect, parameters, wake_loop, &error))) {
         request->phase = REQUEST_RUNNING;
@@ -197,7 +218,7 @@ void request_poll(struct connection *connection)
     json_object *reply;
     if (connection->request.phase == REQUEST_RUNNING &&
         job_take_answer(connection->request.job, &status, &reply))
-        reply_json(connection, status, reply);
+        answer(connection, status, reply);
 }
 
 static bool write_reply(struct connection *connection)
@@ -238,6 +259,7 @@ bool request_write(struct connection *connection)
 void request_release(struct request *request)
 {
     job_release(request->job);
+    json_object_put(request->query);
     if (request->sends_file)
         close(request->file);
     buffer_release(&request->body.content);

@@ -1,7 +1,7 @@
 #include "analysis/analyzer.h"
 
+#include "analysis/digest.h"
 #include "analysis/liveness.h"
-#include "analysis/weights.h"
 
 #include <string.h>
 
@@ -56,6 +56,9 @@ void analyzer_free(struct analyzer *analyzer)
     for (size_t i = 0; i < CACHED_QUERIES; i++)
         cache_free(analyzer->caches[i]);
     slicer_free(analyzer->slicer);
+    if (analyzer->digest)
+        digest_release(analyzer->digest);
+    free(analyzer->digest);
     labels_release(&analyzer->own_labels);
     array_release(&analyzer->causes);
     threads_release(&analyzer->threads);
@@ -156,8 +159,15 @@ bool analyzer_collect(struct analyzer *analyzer, const struct query *query, stru
 {
     const struct recording *recording = analyzer->recording;
     struct slice_cache *cache = cache_for(analyzer, query);
-    if (!cache || !array_reserve(&parts->all, parts->all.count + recording->segments.count))
+    if (!cache || !array_reserve(&parts->all, parts->all.count + recording->segments.count + 1))
         return false;
+    if (analyzer->digest) {
+        struct slice *slice = slice_of_digest(analyzer->slicer, &cache->lens, analyzer->digest);
+        if (slice)
+            parts->all.items[parts->all.count++] = (struct part){ slice, baseline };
+        parts->thinned = analyzer->digest->thinned;
+        return slice;
+    }
     range = kind_range(recording, query->kind, range);
     for (size_t i = 0; i < recording->segments.count; i++) {
         const struct segment *segment = recording->segments.items[i];

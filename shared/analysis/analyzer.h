@@ -23,6 +23,7 @@ struct analyzer {
     struct labels *labels; /* its own, or those of the analyzer that it was made beside */
     struct labels own_labels;
     struct slicer *slicer;
+    struct digest *digest;                      /* an excerpt's, which stands in for the segments; or NULL */
     struct slice_cache *caches[CACHED_QUERIES]; /* the latest used first */
     ARRAY(struct remembered_cause) causes;
     struct thread_table threads; /* for findings, which are asked for again and again */

@@ -21,7 +21,8 @@ static bool copy_stack(struct digest *digest, struct source source, uint32_t *st
         if ((*stack = map_get(&digest->node_numbers, map_pair(step.parent, step.frame))))
             continue;
         *stack = digest->nodes.count;
-        if (!array_push(&digest->nodes, step) || !map_put(&digest->node_numbers, map_pair(step.parent, step.frame), *stack))
+        if (!array_push(&digest->nodes, step) ||
+            !map_put(&digest->node_numbers, map_pair(step.parent, step.frame), *stack))
             return false;
     }
     return true;
@@ -29,12 +30,15 @@ static bool copy_stack(struct digest *digest, struct source source, uint32_t *st
 
 static bool add_weight(struct digest *digest, struct source source, struct weighted item)
 {
-    if ((!digest->nodes.count && !array_push(&digest->nodes, (struct stack_node){ 0 })) || !copy_stack(digest, source, &item.stack))
+    if ((!digest->nodes.count && !array_push(&digest->nodes, (struct stack_node){ 0 })) ||
+        !copy_stack(digest, source, &item.stack))
         return false;
-    uint64_t key = hash_word(map_pair(item.stack, item.thread)) + hash_word(hash_word(map_pair(item.subject, item.state)));
+    uint64_t key = hash_word(map_pair(item.stack, item.thread)) +
+                   hash_word(hash_word(map_pair(item.subject, item.state)));
     uint32_t number = map_get(&digest->weight_numbers, key);
     if (!number)
-        return array_push(&digest->weights, item) && map_put(&digest->weight_numbers, key, digest->weights.count);
+        return array_push(&digest->weights, item) &&
+               map_put(&digest->weight_numbers, key, digest->weights.count);
     digest->weights.items[number - 1].weight += item.weight;
     digest->weights.items[number - 1].samples += item.samples;
     return true;
@@ -96,7 +100,8 @@ static bool passes(const struct lens *lens, const struct stack_node *nodes, uint
     return marks_pass(marks);
 }
 
-bool digest_add(struct digest *digest, const struct lens *lens, const struct segment *segment, struct range range)
+bool digest_add(struct digest *digest, const struct lens *lens, const struct segment *segment,
+                struct range range)
 {
     struct weights weights = { 0 };
     struct source source = { segment->nodes.items, calloc(segment->nodes.count, sizeof *source.copies) };

@@ -17,7 +17,8 @@ struct digest {
 };
 
 /* Returns false when memory runs out. */
-bool digest_add(struct digest *digest, const struct lens *lens, const struct segment *segment, struct range range);
+bool digest_add(struct digest *digest, const struct lens *lens, const struct segment *segment,
+                struct range range);
 /* Frees what only adding needs. */
 void digest_finish(struct digest *digest);
 void digest_release(struct digest *digest);

@@ -15,7 +15,8 @@ enum { WHOLE_THREAD_SEGMENTS = 3 };
 bool excerpt_open(struct excerpt *excerpt, struct history *history, struct error *error)
 {
     *excerpt = (struct excerpt){ history, outline_read(history, error) };
-    return excerpt->recording && ((excerpt->analyzer = analyzer_new(excerpt->recording)) || fail(error, "out of memory"));
+    return excerpt->recording &&
+           ((excerpt->analyzer = analyzer_new(excerpt->recording)) || fail(error, "out of memory"));
 }
 
 void excerpt_close(struct excerpt *excerpt)
@@ -39,7 +40,8 @@ static bool step(struct excerpt *excerpt, struct cursor *cursor, struct error *e
     for (size_t at = recording->segments.count; at-- > 0;) {
         struct segment *segment = cursor->segment = recording->segments.items[at];
         int64_t end = segment->end;
-        if (segment->id >= cursor->below || segment->start - MARGIN >= cursor->range.to || end + MARGIN < cursor->range.from)
+        if (segment->id >= cursor->below || segment->start - MARGIN >= cursor->range.to ||
+            end + MARGIN < cursor->range.from)
             continue;
         cursor->below = segment->id;
         if (segment->sealed)
@@ -65,7 +67,8 @@ bool excerpt_read_stacks(struct excerpt *excerpt, const struct query *query, str
     lens_init(&lens, excerpt->recording, analyzer->labels, query);
     bool done = (analyzer->digest = calloc(1, sizeof *analyzer->digest));
     while (done && !found && step(excerpt, &cursor, error)) {
-        struct range range = kind_range(excerpt->recording, query->kind, census ? query->range : cursor.range);
+        struct range range =
+            kind_range(excerpt->recording, query->kind, census ? query->range : cursor.range);
         found = census && range_length(range);
         lens_update(&lens);
         done = !lens.failed && digest_add(analyzer->digest, &lens, cursor.segment, range) &&

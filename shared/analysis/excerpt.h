@@ -1,5 +1,5 @@
-/* As much of an agent's history as answers one query. It decodes only the segments in range, one after another,
- * so its memory does not grow with the length of the range.
+/* As much of an agent's history as answers one query. It decodes only the segments in range, one after
+ * another, so its memory does not grow with the length of the range.
  *
  *     excerpt_open      gives a recording with documents and times, against which to parse the query;
  *     excerpt_read_...  then makes the analyzer answer that query, and no other. */

@@ -82,6 +82,17 @@ static inline unsigned lens_frame_category(const struct lens *lens, uint32_t fra
     return lens->method_categories.items[lens->recording->symbols.frames.items[frame].method];
 }
 
+/* A stack's marks are these and all its frames'. They say whether it passes `focus` and `ignore`. */
+static inline unsigned lens_root_marks(const struct lens *lens)
+{
+    return *lens->query.focus ? 0 : MARK_FOCUS;
+}
+
+static inline bool marks_pass(unsigned marks)
+{
+    return (marks & (MARK_FOCUS | MARK_IGNORE)) == MARK_FOCUS;
+}
+
 static inline unsigned highest_rank(unsigned marks)
 {
     return marks & RANKS ? 1U << (31 - __builtin_clz(marks & RANKS)) : 0;

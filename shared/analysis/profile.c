@@ -24,7 +24,7 @@ double profile_error(const struct profile *profile, struct amount amount)
 
 int64_t profile_change(const struct profile *profile, struct amount amount)
 {
-    return amount.weight - llround(fmin((double)amount.baseline * profile->baseline_scale, 0x1p62));
+    return amount.weight - (int64_t)MIN((double)amount.baseline * profile->baseline_scale + 0.5, 0x1p62);
 }
 
 static int compare_hotspots(const void *left, const void *right, void *profile)

@@ -2,7 +2,7 @@
  * Only a node's second and later children are hashed, which is about once per sample, not once per frame. */
 #include "analysis/slice.h"
 
-#include "analysis/weights.h"
+#include "analysis/digest.h"
 
 #include <string.h>
 
@@ -139,7 +139,7 @@ static unsigned rank_stacks(struct slicer *slicer)
     uint16_t *path = slicer->path_marks.items;
     uint8_t *needed = slicer->needed_for.items;
     size_t count = slicer->node_count;
-    path[0] = *slicer->lens->query.focus ? 0 : MARK_FOCUS;
+    path[0] = lens_root_marks(slicer->lens);
     for (size_t i = 1; i < count; i++)
         path[i] = path[nodes[i].parent] | marks[nodes[i].frame];
 
@@ -150,8 +150,8 @@ static unsigned rank_stacks(struct slicer *slicer)
     memset(needed, 0, count);
     for (size_t i = 0; i < slicer->weights.count; i++) {
         uint32_t stack = slicer->weights.items[i].stack;
-        bool kept = (path[stack] & (MARK_FOCUS | MARK_IGNORE)) == MARK_FOCUS &&
-                    (!*category || !strcasecmp(category, category_of(slicer, stack)));
+        bool kept =
+            marks_pass(path[stack]) && (!*category || !strcasecmp(category, category_of(slicer, stack)));
         unsigned rank = kept ? highest_rank(path[stack] | RANK_NATIVE) : 0;
         slicer->placements.items[i] = (struct placement){ .rank = rank };
         needed[stack] |= rank;
@@ -340,12 +340,10 @@ static bool tally_spots(struct slicer *slicer, struct slice *slice)
     return true;
 }
 
-static bool begin(struct slicer *slicer, struct lens *lens, const struct segment *segment, struct range range)
+static bool begin(struct slicer *slicer, struct lens *lens, const struct stack_node *nodes)
 {
-    if (!weights_read(lens, segment, range, &slicer->weights))
-        return false;
     slicer->lens = lens;
-    slicer->nodes = segment->nodes.items;
+    slicer->nodes = nodes;
     slicer->failed = false;
     size_t count = 1;
     for (size_t i = 0; i < slicer->weights.count; i++)
@@ -359,10 +357,11 @@ static bool begin(struct slicer *slicer, struct lens *lens, const struct segment
            array_push(&slicer->merged, (struct merged){ 0 });
 }
 
-struct slice *slice_new(struct slicer *slicer, struct lens *lens, const struct segment *segment,
-                        struct range range)
+/* From the slicer's weights. */
+static struct slice *build(struct slicer *slicer, struct lens *lens, const struct stack_node *nodes,
+                           uint64_t version)
 {
-    if (lens->failed || !begin(slicer, lens, segment, range))
+    if (!begin(slicer, lens, nodes))
         return NULL;
     unsigned ranks = rank_stacks(slicer);
     for (unsigned rank = 1; rank <= RANKS; rank *= 2)
@@ -371,11 +370,28 @@ struct slice *slice_new(struct slicer *slicer, struct lens *lens, const struct s
     struct slice *slice = slicer->failed || lens->failed ? NULL : malloc(sizeof *slice);
     if (!slice)
         return NULL;
-    *slice = (struct slice){ .references = 1, .version = segment->version };
+    *slice = (struct slice){ .references = 1, .version = version };
     if (lay_out_tree(slicer, slice) && tally_spots(slicer, slice))
         return slice;
     slice_unref(slice);
     return NULL;
+}
+
+struct slice *slice_new(struct slicer *slicer, struct lens *lens, const struct segment *segment,
+                        struct range range)
+{
+    if (lens->failed || !weights_read(lens, segment, range, &slicer->weights))
+        return NULL;
+    return build(slicer, lens, segment->nodes.items, segment->version);
+}
+
+struct slice *slice_of_digest(struct slicer *slicer, struct lens *lens, const struct digest *digest)
+{
+    slicer->weights.count = 0;
+    for (size_t i = 0; i < digest->weights.count; i++)
+        if (!array_push(&slicer->weights, digest->weights.items[i]))
+            return NULL;
+    return build(slicer, lens, digest->nodes.items, 0);
 }
 
 void slice_unref(struct slice *slice)

@@ -43,6 +43,7 @@ struct slice {
 
 /* Working memory, kept between slices. */
 struct slicer;
+struct digest;
 
 struct slicer *slicer_new(void);
 void slicer_free(struct slicer *slicer);
@@ -50,6 +51,7 @@ void slicer_free(struct slicer *slicer);
 /* NULL when memory runs out. */
 struct slice *slice_new(struct slicer *slicer, struct lens *lens, const struct segment *segment,
                         struct range range);
+struct slice *slice_of_digest(struct slicer *slicer, struct lens *lens, const struct digest *digest);
 void slice_unref(struct slice *slice);
 /* NULL if the label is nowhere in the slice. */
 const struct slice_spot *slice_spot(const struct slice *slice, uint32_t label);

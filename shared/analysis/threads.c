@@ -58,6 +58,16 @@ static void add_segment(const struct recording *recording, const struct segment 
     }
 }
 
+bool threads_sum(const struct recording *recording, const struct segment *segment, struct range range,
+                 struct thread_sums *sums)
+{
+    while (sums->count < recording->threads.count)
+        if (!array_push(sums, (struct thread_totals){ 0 }))
+            return false;
+    add_segment(recording, segment, range, sums->items);
+    return true;
+}
+
 static bool total_segment(const struct recording *recording, const struct segment *segment,
                           struct segment_totals *totals)
 {
@@ -267,6 +277,8 @@ bool threads_list(const struct recording *recording, const struct query *query, 
     table->rows.count = table->pools.count = 0;
     int64_t time = MIN(query->range.to - 1, recording_end(recording));
     struct thread_totals *by_thread = calloc(recording->threads.count, sizeof *by_thread);
+    if (by_thread && table->earlier && table->earlier->count)
+        memcpy(by_thread, table->earlier->items, table->earlier->count * sizeof *by_thread);
     bool ok = by_thread && array_reserve(&table->rows, recording->threads.count) &&
               align_cache(recording, table) && add_range(recording, query->range, table, by_thread);
     if (ok)

@@ -19,6 +19,17 @@ struct thread_row {
 
 struct thread_totals;
 
+/* By thread: what segments held that the recording no longer has. */
+struct thread_sums {
+    struct thread_totals *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Adds the part of a segment that lies in the range. Returns false when memory runs out. */
+bool threads_sum(const struct recording *recording, const struct segment *segment, struct range range,
+                 struct thread_sums *sums);
+
 struct segment_totals {
     uint64_t version;
     struct thread_totals *threads;
@@ -42,6 +53,7 @@ struct thread_table {
     ARRAY(struct thread_row) rows;
     ARRAY(struct thread_pool) pools;
     ARRAY(struct segment_totals) cache;
+    const struct thread_sums *earlier; /* counted too, unless NULL */
 };
 
 /* The threads that lived in the query's range and pass its filters on threads and state. Zero the table

@@ -40,7 +40,8 @@ uint32_t mapping_subject(const struct mapping *mapping, struct symbols *symbols,
 static uint32_t original_frame(const struct mapping *mapping, struct symbols *symbols,
                                const struct mapped_method *entry, uint32_t line)
 {
-    struct method method = { copy_string(mapping, symbols, entry->owner), copy_string(mapping, symbols, entry->name) };
+    struct method method = { copy_string(mapping, symbols, entry->owner),
+                             copy_string(mapping, symbols, entry->name) };
     if (entry->has_lines)
         line = entry->original_line + (entry->lines_advance ? line - entry->first_line : 0);
     return symbols_frame(symbols, symbols_method(symbols, method), line);
@@ -52,7 +53,9 @@ static enum fit fit_of(const struct mapped_method *entry, uint32_t line)
 {
     if (!line)
         return FIT_NAME;
-    return !entry->has_lines ? FIT_ANY_LINE : line >= entry->first_line && line <= entry->last_line ? FIT_LINE : FIT_NAME;
+    return !entry->has_lines                                       ? FIT_ANY_LINE
+           : line >= entry->first_line && line <= entry->last_line ? FIT_LINE
+                                                                   : FIT_NAME;
 }
 
 /* The methods that a frame may be in, without those that were inlined into them. */
@@ -64,7 +67,8 @@ struct candidates {
     const struct mapped_method *innermost; /* what was inlined into the first */
 };
 
-static struct candidates find_candidates(const struct mapping *mapping, const struct mapped_method *entry, uint32_t line)
+static struct candidates find_candidates(const struct mapping *mapping, const struct mapped_method *entry,
+                                         uint32_t line)
 {
     struct candidates found = { 0 };
     for (; entry; entry = method_at(mapping, entry->next)) {
@@ -90,20 +94,24 @@ size_t mapping_frames(const struct mapping *mapping, struct symbols *symbols, ui
     struct candidates found = { 0 };
     if (renamed.kind == METHOD_JAVA) {
         const char *owner = strings_text(&symbols->strings, renamed.owner);
-        uint64_t key = mapping_method_key(hash_bytes(owner, strlen(owner)), strings_text(&symbols->strings, renamed.name));
+        uint64_t key = mapping_method_key(hash_bytes(owner, strlen(owner)),
+                                          strings_text(&symbols->strings, renamed.name));
         found = find_candidates(mapping, method_at(mapping, map_get(&mapping->first_methods, key)), line);
         renamed.owner = mapping_subject(mapping, symbols, renamed.owner);
     }
     if (found.count == 1) {
-        size_t depth = found.fit == FIT_LINE ? MIN(found.methods[0] - found.innermost + 1, MAPPING_MOST_INLINED) : 1;
+        size_t depth =
+            found.fit == FIT_LINE ? MIN(found.methods[0] - found.innermost + 1, MAPPING_MOST_INLINED) : 1;
         for (size_t i = 0; i < depth; i++)
-            frames[i] = original_frame(mapping, symbols, found.methods[0] - i, found.fit == FIT_NAME ? 0 : line);
+            frames[i] =
+                original_frame(mapping, symbols, found.methods[0] - i, found.fit == FIT_NAME ? 0 : line);
         return depth;
     }
     if (found.count) {
         struct buffer names = { 0 };
         for (size_t i = 0; i < found.count; i++)
-            buffer_printf(&names, "%s%s", i ? "|" : "", strings_text(&mapping->strings, found.methods[i]->name));
+            buffer_printf(&names, "%s%s", i ? "|" : "",
+                          strings_text(&mapping->strings, found.methods[i]->name));
         buffer_printf(&names, "%s", found.more ? "|etc" : "");
         renamed.name = keep_text(symbols, &names);
         line = 0;
@@ -113,7 +121,8 @@ size_t mapping_frames(const struct mapping *mapping, struct symbols *symbols, ui
 }
 
 /* Appends what "pkg.Class.method:12" stands for, innermost first. */
-static void append_frames(const struct mapping *mapping, struct symbols *symbols, const char *text, json_object *stack)
+static void append_frames(const struct mapping *mapping, struct symbols *symbols, const char *text,
+                          json_object *stack)
 {
     const char *colon = strchrnul(text, ':'), *dot = memrchr(text, '.', colon - text);
     if (!dot) {
@@ -123,7 +132,8 @@ static void append_frames(const struct mapping *mapping, struct symbols *symbols
     struct method method = { strings_intern(&symbols->strings, text, dot - text),
                              strings_intern(&symbols->strings, dot + 1, colon - dot - 1) };
     uint32_t frames[MAPPING_MOST_INLINED], line = *colon ? strtoul(colon + 1, NULL, 10) : 0;
-    for (size_t i = mapping_frames(mapping, symbols, symbols_method(symbols, method), line, frames); i-- > 0;) {
+    for (size_t i = mapping_frames(mapping, symbols, symbols_method(symbols, method), line, frames);
+         i-- > 0;) {
         struct frame frame = symbols->frames.items[frames[i]];
         struct buffer name = { 0 };
         method = symbols->methods.items[frame.method];
@@ -143,10 +153,10 @@ static void rename_class(const struct mapping *mapping, struct symbols *symbols,
 }
 
 /* Documents name code under these keys, at whatever depth. */
-void mapping_document(const struct mapping *mapping, struct symbols *symbols, json_object *document)
+static void rename_within(const struct mapping *mapping, struct symbols *symbols, json_object *document)
 {
     for (size_t i = 0; i < json_length(document); i++)
-        mapping_document(mapping, symbols, json_object_array_get_idx(document, i));
+        rename_within(mapping, symbols, json_object_array_get_idx(document, i));
     if (!json_object_is_type(document, json_type_object))
         return;
     json_object_object_foreach (document, key, value) {
@@ -154,7 +164,7 @@ void mapping_document(const struct mapping *mapping, struct symbols *symbols, js
             rename_class(mapping, symbols, value);
         for (size_t i = 0; !strcmp(key, "classes") && i < json_length(value); i++)
             rename_class(mapping, symbols, json_get(json_object_array_get_idx(value, i), "name"));
-        mapping_document(mapping, symbols, value);
+        rename_within(mapping, symbols, value);
     }
     json_object *stack = json_get(document, "stack");
     if (!json_length(stack))
@@ -165,6 +175,14 @@ void mapping_document(const struct mapping *mapping, struct symbols *symbols, js
         append_frames(mapping, symbols, frame ? frame : "", renamed);
     }
     json_put(document, "stack", renamed);
+}
+
+void mapping_document(const struct mapping *mapping, struct symbols *symbols, json_object *document)
+{
+    /* A snapshot that was saved under a mapping has its documents renamed already. */
+    if (!json_get(document, "mapped"))
+        rename_within(mapping, symbols, document);
+    json_put_bool(document, "mapped", true);
 }
 
 void mapping_apply(const struct mapping *mapping, struct recording *recording)

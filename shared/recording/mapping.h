@@ -1,5 +1,5 @@
-/* A ProGuard or R8 mapping file. A recording that has one decodes to the original names; its encoded records,
- * and so what it saves, stay as the JVM ran them. */
+/* A ProGuard or R8 mapping file. A recording that has one decodes to the original names; the stacks that it
+ * saves stay as the JVM ran them. */
 #pragma once
 
 #include "recording/recording.h"
@@ -13,8 +13,8 @@ struct mapping *mapping_open(const char *path, struct error *error);
 struct mapping *mapping_parse(const char *text, struct error *error);
 void mapping_free(struct mapping *mapping);
 
-/* Decodes what the recording holds again, and all that comes later too. The mapping must outlive that. Call it
- * before anything refers to the recording's frames. */
+/* Decodes what the recording holds again, and all that comes later too. The mapping must outlive that. Call
+ * it before anything refers to the recording's frames. */
 void mapping_apply(const struct mapping *mapping, struct recording *recording);
 
 /* For the decoder. Fills `frames`, outermost first, with what one frame of the JVM's stands for, and returns

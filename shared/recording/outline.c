@@ -19,7 +19,8 @@ static bool add_empty(struct recording *outline, uint64_t id, int64_t start, int
 static bool decode(struct recording *outline, struct buffer *records, struct error *error)
 {
     struct decoder decoder = { .recording = outline, .header_seen = true };
-    bool decoded = records->failed ? fail(error, "out of memory") : decoder_feed(&decoder, records->data, records->length, error);
+    bool decoded = records->failed ? fail(error, "out of memory")
+                                   : decoder_feed(&decoder, records->data, records->length, error);
     decoder_release(&decoder);
     buffer_release(records);
     return decoded;

@@ -193,7 +193,7 @@ static void write_subtree(struct walk *walk, struct tree_node *node)
     double least = walk->report->least_share;
     size_t count;
     struct tree_node *children = tree_children(node, &count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !walk->sheet->failed; i++) {
         struct amount total = children[i].total;
         if ((total.weight && (double)total.weight >= least * (double)walk->whole.weight) ||
             (total.baseline && (double)total.baseline >= least * (double)walk->whole.baseline))

@@ -4,9 +4,12 @@
 #include "analysis/profile.h"
 #include "report/sheet.h"
 
+#define JSON_LEAST_SHARE 0.001
+
 struct report {
     const struct recording *recording;
     struct analyzer *analyzer;
+    const struct thread_sums *thread_sums; /* an excerpt's, or NULL */
     struct query query;
     const struct baseline *baseline; /* or NULL */
     size_t top;                      /* rows at most; SIZE_MAX for all */
@@ -29,5 +32,8 @@ struct report_view {
 const struct report_view *report_view_find(const char *name, struct error *error);
 bool report_print(const struct report_view *view, const struct report *report, bool json, FILE *out,
                   struct error *error);
+/* The same JSON, only to be sent on: its rows are text already. NULL on failure, and past `most_bytes`. */
+json_object *report_json(const struct report_view *view, const struct report *report, size_t most_bytes,
+                         struct error *error);
 /* The top CPU hot spots of a whole recording, as text. */
 bool report_hotspots_brief(const struct recording *recording, FILE *out, size_t rows, struct error *error);

@@ -136,8 +136,27 @@ void sheet_open_row(struct sheet *sheet)
     sheet->next_column = 0;
 }
 
+/* A row's text takes a tenth of the memory of its objects. */
+static void pack_row(struct sheet *sheet, json_object *list, json_object *row)
+{
+    json_object *packed = json_object_new_boolean(true);
+    char *text = strdup(json_text(row));
+    if (!packed || !text) {
+        free(text);
+        json_object_put(packed);
+        sheet->failed = true;
+        return;
+    }
+    sheet->failed = (sheet->bytes += strlen(text)) > sheet->most_bytes;
+    json_object_set_serializer(packed, json_object_userdata_to_json_string, text, json_object_free_userdata);
+    json_object_array_put_idx(list, json_length(list) - 1, packed);
+}
+
 void sheet_close(struct sheet *sheet)
 {
+    if (sheet->most_bytes && !sheet->failed && sheet->depth == 2 && sheet->open[2] &&
+        json_length(sheet->open[1]))
+        pack_row(sheet, sheet->open[1], sheet->open[2]);
     if (sheet->depth-- == sheet->table_depth)
         print_table(sheet);
 }

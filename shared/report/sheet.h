@@ -20,6 +20,8 @@ struct sheet {
     bool failed;
     size_t depth;
     json_object *open[SHEET_DEPTH];
+    size_t most_bytes; /* unless 0, finished rows are kept as text, and more than this much is a failure */
+    size_t bytes;
 
     /* The table that is being gathered. */
     size_t table_depth;

@@ -118,7 +118,7 @@ static int compare_rows(const void *left, const void *right)
 
 bool report_threads(const struct report *report, struct sheet *sheet, struct error *error)
 {
-    struct thread_table table = { 0 };
+    struct thread_table table = { .earlier = report->thread_sums };
     bool done = threads_list(report->recording, &report->query, &table);
     size_t alive = 0, frozen = 0;
     for (size_t i = 0; i < table.pools.count; i++) {

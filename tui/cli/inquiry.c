@@ -29,8 +29,7 @@ const struct cli_option inquiry_options[] = {
     { "ignore", 0, "PATTERN", "drop stacks through these frames", .text = &flags.ignore },
     { "fold", 0, "PATTERN", "charge these frames to their callers", .text = &flags.fold },
     { "subject", 0, "PATTERN", "only these classes, locks, statements or paths", .text = &flags.subjects },
-    { "categories", 0, "RULES", "a file of lines NAME = PATTERN, or such rules separated by ';'",
-      .text = &flags.categories },
+    CATEGORIES_OPTION(&flags.categories),
     { "category", 0, "NAME", "keep only the stacks of this category", .text = &flags.category },
     { "baseline", 0, "BASE", "show the difference from a FILE, or from the range TIME..TIME",
       .text = &baseline_flag },
@@ -39,6 +38,16 @@ const struct cli_option inquiry_options[] = {
     CLI_CONNECTION_OPTIONS,
     { 0 },
 };
+
+bool inquiry_read_categories(const char **rules, struct error *error)
+{
+    static struct buffer text;
+    if (!*rules || (strchr(*rules, '=') && access(*rules, F_OK) != 0))
+        return true;
+    bool read = lines_read_file("the file of categories", *rules, MOST_CATEGORY_BYTES, &text, error);
+    *rules = buffer_text(&text);
+    return read;
+}
 
 const char *inquiry_baseline(void)
 {
@@ -82,12 +91,8 @@ static bool open_baseline(struct inquiry *inquiry, struct error *error)
 int inquiry_open(struct inquiry *inquiry, const struct subcommand *subcommand, const char *target)
 {
     struct error error;
-    if (flags.categories && (!strchr(flags.categories, '=') || access(flags.categories, F_OK) == 0)) {
-        if (!lines_read_file("the file of categories", flags.categories, MOST_CATEGORY_BYTES,
-                             &inquiry->categories, &error))
-            return cli_fail(&error);
-        flags.categories = buffer_text(&inquiry->categories);
-    }
+    if (!inquiry_read_categories(&flags.categories, &error))
+        return cli_fail(&error);
     if (!query_check(&flags, &error))
         return cli_usage(subcommand, "%s", error.text);
     if (!mappings_open(&error) || !(inquiry->recording = target_load(target, &error)) ||
@@ -108,5 +113,4 @@ void inquiry_close(struct inquiry *inquiry)
     }
     analyzer_free(inquiry->analyzer);
     recording_free(inquiry->recording);
-    buffer_release(&inquiry->categories);
 }

@@ -19,9 +19,16 @@ struct inquiry {
 
     struct recording *baseline_recording;
     struct baseline own_baseline;
-    struct buffer categories;
 };
 
+#define CATEGORIES_OPTION(rules)                                                                    \
+    {                                                                                               \
+        "categories", 0, "RULES", "a file of lines NAME = PATTERN, or such rules separated by ';'", \
+            .text = (rules)                                                                         \
+    }
+
+/* If the option names a file, replaces it by that file's text. */
+bool inquiry_read_categories(const char **rules, struct error *error);
 /* What --baseline says, or NULL. */
 const char *inquiry_baseline(void);
 /* Loads the target and applies the flags. Prints any failure, and returns an exit status. */

@@ -1,4 +1,7 @@
 /* jspike without a subcommand: the screen on a target, or on a JVM picked from a list. */
+#include "analysis/categories.h"
+#include "cli/inquiry.h"
+#include "cli/mappings.h"
 #include "cli/subcommands.h"
 #include "cli/target.h"
 #include "client/attach.h"
@@ -38,6 +41,7 @@ static bool show_file(const char *path, struct app_options options, struct error
     struct recording *recording = snapshot_open(path, error);
     if (!recording)
         return false;
+    mappings_apply(recording, MAPPING_OF_TARGET);
     struct error warning = *error;
     if (!recording->complete)
         options.notice = warning.text;
@@ -67,6 +71,8 @@ static int run_open(int argc, char **argv)
         CLI_AGENT_OPTION(&agent_options),
         { "baseline", 0, "FILE", "show differences from this snapshot or heap dump",
           .text = &screen.baseline_name },
+        CATEGORIES_OPTION(&screen.categories),
+        { .group = mapping_options },
         CLI_CONNECTION_OPTIONS,
         { 0 },
     };
@@ -80,9 +86,15 @@ static int run_open(int argc, char **argv)
     if (operands[0] &&
         (heap_is_dump(operands[0]) || (screen.baseline_name && heap_is_dump(screen.baseline_name))))
         return app_run_heap(operands[0], screen.baseline_name, &error) ? STATUS_DONE : cli_fail(&error);
+    if (!inquiry_read_categories(&screen.categories, &error) ||
+        !categories_check(screen.categories, NULL, &error) || !mappings_open(&error))
+        return cli_fail(&error);
+    screen.mapping = mappings_get(MAPPING_OF_TARGET);
     struct recording *baseline = NULL;
     if (screen.baseline_name && !(baseline = target_load(screen.baseline_name, &error)))
         return cli_fail(&error);
+    if (baseline)
+        mappings_apply(baseline, MAPPING_OF_BASELINE);
     screen.baseline = baseline;
 
     int status = STATUS_DONE;

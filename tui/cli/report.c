@@ -8,7 +8,6 @@
 enum { TEXT_ROWS = 25 };
 
 #define TEXT_LEAST_SHARE 0.01
-#define JSON_LEAST_SHARE 0.001
 
 struct layout_flags {
     const char *top;

@@ -21,7 +21,7 @@ const struct report_view *report_view_find(const char *name, struct error *error
 
 bool report_hotspots_brief(const struct recording *recording, FILE *out, size_t rows, struct error *error)
 {
-    struct report report = { recording, analyzer_new(recording), QUERY_DEFAULT, .top = rows };
+    struct report report = { recording, analyzer_new(recording), .query = QUERY_DEFAULT, .top = rows };
     bool printed = report.analyzer
                        ? report_print(report_view_find("hotspots", error), &report, false, out, error)
                        : fail(error, OUT_OF_MEMORY);

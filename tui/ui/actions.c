@@ -48,6 +48,7 @@ const struct binding bindings[] = {
     { NULL, ACTION_FOCUS, { 'f' }, "f", NULL, "focus on this method or thread" },
     { NULL, ACTION_IGNORE, { 'i' }, "i", NULL, "ignore this method (what if?)" },
     { NULL, ACTION_TRACE, { 'T' }, "T", NULL, "trace calls from this method" },
+    { NULL, ACTION_EXPORT, { 'E' }, "E", NULL, "export: HTML, pprof, CSV…" },
     { NULL, ACTION_CLEAR_FILTERS, { 'x' }, "x", NULL, "clear all filters" },
 
     { "The JVM", ACTION_SAVE, { 's' }, "s", NULL, "save a snapshot in this folder" },

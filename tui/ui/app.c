@@ -202,6 +202,7 @@ bool app_run_live(const struct endpoint *endpoint, const struct app_options *opt
     struct recording *recording = recording_new();
     if (!recording)
         return fail(error, "out of memory");
+    recording->mapping = options ? options->mapping : NULL;
     struct link *link = link_open(endpoint, recording, error);
     bool ran = link && run_screen(recording, link, endpoint, endpoint->name, options, error);
     /* An agent that refused us from the start is a failure, and its reason should outlast the screen. */

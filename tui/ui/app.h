@@ -16,6 +16,8 @@ struct app_options {
     const char *notice;               /* shown at first, such as the warning about a cut file */
     const struct recording *baseline; /* profiles show their difference from all of this recording */
     const char *baseline_name;
+    const struct mapping *mapping; /* for a live recording */
+    const char *categories;        /* rules that passed categories_check */
 };
 
 /* Whether there is a terminal to draw on. Lets a caller refuse before it attaches or starts anything. */

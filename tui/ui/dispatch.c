@@ -110,6 +110,9 @@ static void act_on_screen(struct screen *screen, struct command command)
     case ACTION_SAVE:
         screen->must_save = true;
         break;
+    case ACTION_EXPORT:
+        screen_open(screen, &export_dialog, 0);
+        break;
     case ACTION_DUMP:
         dump_dialog_open(screen);
         break;

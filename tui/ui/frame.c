@@ -147,6 +147,8 @@ static void draw_filters(struct screen *screen, struct canvas *canvas, struct re
     draw_filter(&pen, "state", state != tabs[screen->tab].state ? state_names[state] : "");
     draw_filter(&pen, "focus", filters->focus);
     draw_filter(&pen, "ignore", filters->ignore);
+    draw_filter(&pen, "subject", filters->subjects);
+    draw_filter(&pen, "category", filters->category);
     if (pen.x == area->x)
         return;
     pen_hints(&pen,

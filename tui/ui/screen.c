@@ -20,6 +20,7 @@ struct screen *screen_new(struct recording *recording, struct link *link, const 
     screen->recording = recording;
     screen->link = link;
     screen->source = source;
+    screen->categories = options ? options->categories : NULL;
     screen->display = display;
     screen->timeline = (struct timeline){ .recording = recording, .live = link };
     for (int tab = 0; tab < TABS; tab++)
@@ -93,6 +94,9 @@ struct query screen_query(const struct screen *screen)
     query.thread = filters->thread;
     query.focus = filters->focus;
     query.ignore = filters->ignore;
+    query.subjects = filters->subjects;
+    query.categories = screen->categories;
+    query.category = filters->category;
     query.level = screen->level;
     query.frames = screen->unfolded ? FRAMES_ALL : FRAMES_APPLICATION;
     return query;

@@ -18,6 +18,8 @@ struct filters {
     uint32_t thread;
     char focus[FILTER_SIZE];
     char ignore[FILTER_SIZE];
+    char subjects[FILTER_SIZE];
+    char category[FILTER_SIZE];
 };
 
 struct tab_state {
@@ -45,6 +47,7 @@ struct screen {
     struct analyzer *analyzer;
     struct analyzer *other_analyzer; /* of the recording to compare with, or NULL */
     const char *other_name;
+    const char *categories; /* the user's rules, or NULL */
 
     struct timeline timeline;
     struct spikes spikes;

@@ -21,8 +21,8 @@ static void fill(struct screen *screen, struct dialog *dialog)
         dialog_offer(dialog, i, export_formats[i].name, "", STYLE_TEXT, export_formats[i].reader);
 }
 
-static bool write_file(const struct export_format *format, const struct profile *profile, struct new_file *file,
-                       struct error *error)
+static bool write_file(const struct export_format *format, const struct profile *profile,
+                       struct new_file *file, struct error *error)
 {
     json_object *info = recording_document(profile->recording, "info");
     char pattern[NAME_MAX], stem[NAME_MAX];
@@ -48,10 +48,12 @@ static void choose(struct screen *screen, size_t id)
     struct baseline baseline = profile_view_baseline(screen);
     struct error error;
     struct new_file file;
-    struct profile *profile = profile_new(screen->analyzer, &query, baseline.analyzer ? &baseline : NULL, &error);
+    struct profile *profile =
+        profile_new(screen->analyzer, &query, baseline.analyzer ? &baseline : NULL, &error);
     screen_open(screen, NULL, 0);
     if (profile && !profile->all.weight && !profile->all.baseline)
-        screen_say(screen, true, "Not exported: no samples match. Widen the range, or clear the filters with x.");
+        screen_say(screen, true,
+                   "Not exported: no samples match. Widen the range, or clear the filters with x.");
     else if (profile && write_file(format, profile, &file, &error))
         screen_say(screen, false, "Exported %s", file.path);
     else

@@ -8,13 +8,18 @@
 
 enum { MOST_KINDS = 64 };
 
-bool profile_view_query(struct screen *screen, struct profile **profile)
+struct baseline profile_view_baseline(const struct screen *screen)
 {
     const struct timeline *timeline = &screen->timeline;
-    struct query query = screen_query(screen);
-    struct baseline baseline = { screen->other_analyzer, RANGE_ALL };
     if (range_length(timeline->baseline) && range_length(timeline->selection))
-        baseline = (struct baseline){ screen->analyzer, timeline->baseline };
+        return (struct baseline){ screen->analyzer, timeline->baseline };
+    return (struct baseline){ screen->other_analyzer, RANGE_ALL };
+}
+
+bool profile_view_query(struct screen *screen, struct profile **profile)
+{
+    struct query query = screen_query(screen);
+    struct baseline baseline = profile_view_baseline(screen);
     struct query earlier = query;
     earlier.range = baseline.range;
     if (analyzer_prepare(screen->analyzer, &query) ||
@@ -150,6 +155,11 @@ static void focus_on_group(struct screen *screen, const struct label *label)
         snprintf(screen->filters.threads, sizeof screen->filters.threads, "%s", label->name);
     else if (screen->level == LEVEL_POOL)
         snprintf(screen->filters.pool, sizeof screen->filters.pool, "%s", label->name);
+    else if (screen->level == LEVEL_SUBJECT)
+        snprintf(screen->filters.subjects, sizeof screen->filters.subjects,
+                 strlen(label->name) < FILTER_SIZE ? "%s" : "%.500s*", label->name);
+    else if (screen->level == LEVEL_CATEGORY)
+        snprintf(screen->filters.category, sizeof screen->filters.category, "%s", label->name);
     for (int state = 0; screen->level == LEVEL_STATE && state < THREAD_STATES; state++)
         if (strstr(label->name, state_names[state]))
             screen_tab(screen)->state = state;

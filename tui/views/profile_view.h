@@ -6,6 +6,8 @@
 
 #define CALLS_HEADING "Method, then what it calls"
 
+/* Its analyzer is NULL if nothing is compared. */
+struct baseline profile_view_baseline(const struct screen *screen);
 /* Returns false while the query is still being prepared. Otherwise *profile is new, or NULL after an error
  * that has been reported. */
 bool profile_view_query(struct screen *screen, struct profile **profile);

@@ -66,6 +66,7 @@ struct dialog_type {
 };
 
 extern const struct dialog_type help_dialog, display_dialog, charts_dialog, probes_dialog, record_dialog;
+extern const struct dialog_type export_dialog;
 extern const struct dialog_type thread_dialog; /* its subject is the thread */
 
 void dump_dialog_open(struct screen *screen);

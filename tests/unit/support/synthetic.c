@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "recording/decoder.h"
+#include "recording/history_private.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -232,4 +233,26 @@ struct recording *synthetic_large(int64_t duration, size_t samples, size_t threa
     struct recording *recording = synthetic_finish(&build, duration);
     strings_release(&names);
     return recording;
+}
+
+struct history *synthetic_history(const struct recording *recording)
+{
+    int64_t end = recording_end(recording);
+    struct history *history = history_new((struct history_limits){ 24 * HOUR, SIZE_MAX / 2 }, end);
+    require(history, "out of memory");
+    for (size_t i = 0; i < recording->documents.count; i++)
+        history_set_document(history, recording->documents.items[i].name,
+                             json_object_get(recording->documents.items[i].json));
+    uint64_t id = 0;
+    for (size_t i = 0; i < recording->segments.count; i++) {
+        const struct segment *segment = recording->segments.items[i];
+        struct buffer record = { 0 };
+        buffer_append(&record, segment->encoded.data, segment->encoded.length);
+        struct segment_header header = { id = segment->id, .start = segment->start, .end = segment->end };
+        require(array_push(&history->sealed, (struct sealed){ header, record.data, record.length }),
+                "out of memory");
+    }
+    writer_free(history->writer);
+    history->writer = writer_new(id + 1, end);
+    return history;
 }

@@ -50,5 +50,8 @@ struct recording *synthetic_finish(struct synthetic *build, int64_t end);
 struct recording *synthetic_shop(void);
 struct recording *synthetic_healthy_shop(void);
 
+/* An agent's history that holds the recording's segments and documents. Free it with history_free. */
+struct history *synthetic_history(const struct recording *recording);
+
 /* Stacks as deep and diverse as a compiler's: about 33 frames, and 10 new tree nodes, per sample. */
 struct recording *synthetic_large(int64_t duration, size_t samples, size_t threads);
