@@ -9,16 +9,16 @@
 struct report {
     const struct recording *recording;
     struct analyzer *analyzer;
-    const struct thread_sums *thread_sums; /* an excerpt's, or NULL */
     struct query query;
-    const struct baseline *baseline; /* or NULL */
-    size_t top;                      /* rows at most; SIZE_MAX for all */
-    double least_share;              /* trees leave out what is lighter */
-    bool by_total;                   /* the order of hot spots */
-    const char *method;              /* whose callers; NULL for the focus, or else the top hot spot */
-    const char *table;               /* patterns for event tables; NULL for all */
-    const char *series;              /* patterns for the series whose points are wanted, or NULL */
-    bool stacks;                     /* of threads */
+    const struct baseline *baseline;       /* or NULL */
+    size_t top;                            /* rows at most; SIZE_MAX for all */
+    double least_share;                    /* trees leave out what is lighter */
+    bool by_total;                         /* the order of hot spots */
+    const char *method;                    /* whose callers; NULL for the focus, or else the top hot spot */
+    const char *table;                     /* patterns for event tables; NULL for all */
+    const char *series;                    /* patterns for the series whose points are wanted, or NULL */
+    bool stacks;                           /* of threads */
+    const struct thread_sums *thread_sums; /* an excerpt's, or NULL */
 };
 
 struct report_view {
