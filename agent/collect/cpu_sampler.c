@@ -32,10 +32,15 @@ static uintptr_t timer_value(const struct tracked_thread *thread)
                        (uint64_t)(thread - threads_first()));
 }
 
-static void count_loss(int64_t cpu_time)
+/* Where a stack did not fit, its thread and its time often still do. */
+static void count_loss(struct entry entry)
 {
+    entry.depth = 0;
+    entry.root = MARKER_LOST;
+    entry.time = jvm_now();
     atomic_fetch_add(&counts.lost, 1);
-    atomic_fetch_add(&counts.lost_time, cpu_time);
+    if (!inbox_put(entry, &(struct entry_parts){ 0 }))
+        atomic_fetch_add(&counts.lost_time, entry.weight);
 }
 
 static void take_sample(struct tracked_thread *thread, int64_t weight, const ucontext_t *context)
@@ -56,7 +61,7 @@ static void take_sample(struct tracked_thread *thread, int64_t weight, const uco
     if (frames && inbox_put(entry, &parts))
         atomic_fetch_add_explicit(&counts.taken, 1, memory_order_relaxed);
     else
-        count_loss(weight);
+        count_loss(entry);
     inbox_return_frames(frames);
 }
 
@@ -111,7 +116,7 @@ void cpu_sampler_credit(struct tracked_thread *thread, int64_t cpu_time)
                            .root = thread->root, .time = jvm_now(),
                            .weight = cpu_time };
     if (!inbox_put(entry, &(struct entry_parts){ &marker }))
-        count_loss(cpu_time);
+        count_loss(entry);
 }
 
 /* A thread that lives for less than a tick may end with expiries that the kernel never noticed. */

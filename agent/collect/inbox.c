@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SMALLEST_RING = 256 << 10, RING_PER_CPU = 128 << 10, FRAME_BUFFERS = 64 };
+enum { SMALLEST_RING = 256 << 10, RING_PER_CPU = 512 << 10, FRAME_BUFFERS = 64 };
 
 struct bell inbox_bell;
 

@@ -296,6 +296,23 @@ static size_t walk_thread(const struct java_thread *thread, struct registers top
     return walk.depth;
 }
 
+/* Deoptimisation lays out empty interpreter frames and then fills them. Until it has, they hold whatever was on the
+ * stack before, which may well be a method, but not theirs. */
+static size_t without_unfilled_frames(const struct java_thread *thread, struct raw_frame *frames, size_t depth)
+{
+    uintptr_t plan = thread->address ? peek(thread->address + layout.thread_deoptimisation) : 0;
+    if (!plan)
+        return depth;
+    size_t first = 0;
+    while (first < depth && (frames[first].kind == RAW_NATIVE || frames[first].kind == RAW_STUB))
+        first++;
+    size_t end = first;
+    while (end < depth && frames[end].kind == RAW_INTERPRETED && end - first < (size_t)peek_int(plan + layout.deoptimised_frames))
+        end++;
+    memmove(frames + first, frames + end, (depth - end) * sizeof *frames);
+    return depth - (end - first);
+}
+
 static size_t walk_interrupted(const struct java_thread *thread, const ucontext_t *context,
                                struct raw_frame *frames)
 {
@@ -308,7 +325,7 @@ static size_t walk_interrupted(const struct java_thread *thread, const ucontext_
 #else
     (void)context; /* never chosen: guard_install refuses */
 #endif
-    return walk_thread(thread, top, &scratch, frames);
+    return without_unfilled_frames(thread, frames, walk_thread(thread, top, &scratch, frames));
 }
 
 static bool walk_resting(const struct java_thread *thread, jthread object, struct raw_frame *frames,
@@ -323,7 +340,7 @@ static bool walk_resting(const struct java_thread *thread, jthread object, struc
         (has_frames && !walk_java(&walk, before)))
         return false;
     read_anchor(thread->address + layout.thread_anchor, &after);
-    *depth = walk.depth;
+    *depth = without_unfilled_frames(thread, frames, walk.depth);
     return after.sp == before.sp && after.pc == before.pc;
 }
 

@@ -15,6 +15,8 @@ static const struct {
     { &layout.thread_anchor, "JavaThread::_anchor" },
     { &layout.thread_state, "JavaThread::_thread_state" },
     { &layout.thread_stack_base, "JavaThread::_stack_base|Thread::_stack_base" },
+    { &layout.thread_deoptimisation, "JavaThread::_vframe_array_head" },
+    { &layout.deoptimised_frames, "vframeArray::_frames" },
     { &layout.anchor_sp, "JavaFrameAnchor::_last_Java_sp" },
     { &layout.anchor_pc, "JavaFrameAnchor::_last_Java_pc" },
     { &layout.anchor_fp, "JavaFrameAnchor::_last_Java_fp" },

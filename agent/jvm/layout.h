@@ -14,7 +14,7 @@ struct code_heap {
 };
 
 struct layout {
-    int thread_anchor, thread_state, thread_stack_base;
+    int thread_anchor, thread_state, thread_stack_base, thread_deoptimisation, deoptimised_frames;
     int anchor_sp, anchor_pc, anchor_fp, wrapper_anchor, upcall_frame_data;
     int block_used, block_size;
     int blob_name, blob_size, blob_header_size, blob_frame_size, blob_frame_complete;

@@ -39,10 +39,10 @@ public final class Burners {
                 case "inlined":
                     return repeat(800, () -> sink = caller(sink));
                 case "copy":
-                    byte[] from = new byte[1 << 20];
-                    byte[] to = new byte[1 << 20];
+                    byte[] from = new byte[1 << 14];
+                    byte[] to = new byte[1 << 14];
                     return repeat(400, () -> {
-                        for (int i = 0; i < 100; i++) {
+                        for (int i = 0; i < 5000; i++) {
                             System.arraycopy(from, 0, to, 0, from.length);
                         }
                     });

@@ -68,7 +68,9 @@ public final class KnownStacks {
             StringBuilder text = new StringBuilder();
             for (int i = stack.length - 1; i > 0; i--) {
                 text.append(stack[i].getClassName().replaceAll("/.*", "")).append('.').append(stack[i].getMethodName());
-                text.append(stack[i].getLineNumber() > 0 ? ":" + stack[i].getLineNumber() : "").append(i > 1 ? ";" : "");
+                // JDK 8 makes up lines of a million and more for hidden frames.
+                int line = stack[i].getLineNumber();
+                text.append(line > 0 && line < 1_000_000 ? ":" + line : "").append(i > 1 ? ";" : "");
             }
             if (SEEN.add(text.toString())) {
                 System.out.println("stack " + text);
