@@ -2,6 +2,7 @@
 
 #include "collect/event_tables.h"
 #include "collect/inbox.h"
+#include "jvm/unloading.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -23,6 +24,7 @@ void JNICALL gc_pauses_on_start(jvmtiEnv *ti)
 {
     (void)ti;
     atomic_fetch_add(&begun, 1);
+    unloading_may_follow();
     /* A collection may unload the classes behind the samples that wait. The recorder names them while it
      * marks. */
     if (inbox_put_mark() != inbox_taken_mark())

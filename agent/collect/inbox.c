@@ -1,8 +1,7 @@
 #include "collect/inbox.h"
 
-#include "collect/gc_pauses.h"
 #include "collect/ring.h"
-#include "jvm/perf_counters.h"
+#include "jvm/unloading.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +11,7 @@ enum { SMALLEST_RING = 256 << 10, RING_PER_CPU = 512 << 10, FRAME_BUFFERS = 64 }
 struct bell inbox_bell;
 
 static struct ring ring;
-static const volatile int64_t *unloaded_classes;
+
 static struct raw_frame *frame_buffers; /* only the pages that deep stacks touch become resident */
 static _Atomic uint64_t borrowed;       /* a bit for each */
 
@@ -21,7 +20,7 @@ bool inbox_start(size_t budget, struct error *error)
     size_t size = SMALLEST_RING;
     while (size < (size_t)sysconf(_SC_NPROCESSORS_ONLN) * RING_PER_CPU && size * 2 <= budget / 16)
         size *= 2;
-    unloaded_classes = perf_counter("java.cls.unloadedClasses");
+    unloading_init();
     frame_buffers = calloc(FRAME_BUFFERS, RAW_STACK_FRAMES * sizeof *frame_buffers);
     return (frame_buffers && ring_init(&ring, size)) || fail(error, "out of memory");
 }
@@ -29,12 +28,6 @@ bool inbox_start(size_t budget, struct error *error)
 size_t inbox_bytes(void)
 {
     return ring.size;
-}
-
-uint32_t inbox_epoch(void)
-{
-    /* Without the JVM's count, any collection may have unloaded a class. */
-    return unloaded_classes ? (uint32_t)*unloaded_classes : gc_pauses_begun();
 }
 
 static uint8_t *append(uint8_t *at, const void *bytes, size_t length)
@@ -55,7 +48,7 @@ bool inbox_put(struct entry entry, const struct entry_parts *parts)
     if (!record)
         return false;
     entry.thread_id = entry.thread ? atomic_load_explicit(&entry.thread->id, memory_order_relaxed) : 0;
-    entry.epoch = inbox_epoch();
+    entry.epoch = unloading_epoch();
     entry.on_virtual_thread = thread_bytes != 0;
     entry.subject_bytes = (uint16_t)subject_bytes;
     uint8_t *at = append(record, &entry, sizeof entry);

@@ -4,6 +4,7 @@
 
 #include "collect/threads.h"
 #include "collect/worker.h"
+#include "jvm/unloading.h"
 #include "jvm/virtual_threads.h"
 #include "jvm/walker.h"
 
@@ -49,9 +50,6 @@ extern struct bell inbox_bell;
 
 bool inbox_start(size_t budget, struct error *error);
 size_t inbox_bytes(void);
-/* For an entry whose stack was walked just now. */
-uint32_t inbox_epoch(void);
-
 /* Sets the entry's thread_id, epoch and sizes. False if there was no room. Safe in a signal handler. */
 bool inbox_put(struct entry entry, const struct entry_parts *parts);
 /* For the agent's own threads: waits while the ring is half full, which leaves room for those that cannot. */

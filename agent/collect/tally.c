@@ -78,7 +78,7 @@ struct tally_row *tally_insert(struct tally *tally, uint64_t key, struct entry e
     if (!row)
         return NULL;
     entry.thread_id = entry.thread ? atomic_load(&entry.thread->id) : 0;
-    entry.epoch = inbox_epoch();
+    entry.epoch = unloading_epoch();
     *row = (struct tally_row){ .key = key, .length = length, .entry = entry };
     uint8_t *tail = (uint8_t *)(row + 1);
     row->parts.frames = append(&tail, parts->frames, frame_bytes);

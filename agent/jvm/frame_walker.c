@@ -11,7 +11,9 @@ enum { MOST_NATIVE_FRAMES = 256, PREFETCHED_STACK = 4096, CACHE_LINE = 64 };
 struct walk {
     struct raw_frame *frames;
     size_t depth;
+    uintptr_t thread;
     uintptr_t stack_base;
+    size_t unfilled; /* interpreter frames on top that have no method yet */
 };
 
 /* What a step found below a frame. */
@@ -58,9 +60,12 @@ static inline enum step step_interpreted(struct walk *walk, struct registers *fr
 {
     uintptr_t fp = frame->fp;
     uintptr_t method = peek(fp + METHOD_SLOT * WORD);
-    if (fp <= frame->sp || fp >= walk->stack_base || !method || method % WORD)
+    bool unfilled = walk->unfilled > 0;
+    if (fp <= frame->sp || fp >= walk->stack_base || (!unfilled && (!method || method % WORD)))
         return STEP_LOST;
-    push(walk, method, (uint32_t)peek(fp + layout.bytecode_slot * WORD), RAW_INTERPRETED);
+    walk->unfilled -= unfilled;
+    if (!unfilled)
+        push(walk, method, (uint32_t)peek(fp + layout.bytecode_slot * WORD), RAW_INTERPRETED);
     *frame = (struct registers){ peek(fp + WORD), peek(fp + SENDER_SP_SLOT * WORD), peek(fp) };
     return frame->sp > fp ? STEP_CALLER : STEP_LOST;
 }
@@ -79,7 +84,12 @@ static enum step step_stub(struct walk *walk, uintptr_t blob, struct registers *
         return step_past_entry(walk, frame->sp + peek_int(blob + layout.upcall_frame_data), frame);
     push(walk, frame->pc, 0, RAW_STUB);
     intptr_t frame_bytes = blob_frame_bytes(blob);
-    if (frame_bytes > 0)
+    /* Deoptimisation lays out empty interpreter frames below its stub, and then fills them. Until it has,
+     * they hold whatever was on the stack before, which may well be a method, but not theirs. */
+    uintptr_t plan = peek(walk->thread + layout.thread_deoptimisation);
+    if (plan && frame->fp - frame->sp <= (uintptr_t)frame_bytes && in_interpreter(peek(frame->fp + WORD)))
+        walk->unfilled = (size_t)peek_int(plan + layout.deoptimised_frames);
+    else if (frame_bytes > 0)
         return step_over(frame, frame_bytes);
     return frame->fp >= frame->sp ? step_over(frame, (intptr_t)(frame->fp + 2 * WORD - frame->sp))
                                   : STEP_LOST;
@@ -186,6 +196,7 @@ static bool try_walk(struct walk *walk, struct registers frame)
     if (walk_java(walk, frame))
         return true;
     walk->depth = depth;
+    walk->unfilled = 0;
     return false;
 }
 
@@ -262,7 +273,7 @@ static size_t without_thread_start(const struct raw_frame *frames, size_t depth)
 static size_t walk_thread(const struct java_thread *thread, struct registers top,
                           const struct scratch_registers *scratch, struct raw_frame *frames)
 {
-    struct walk walk = { .frames = frames };
+    struct walk walk = { frames, .thread = thread->address };
     if (thread->address) {
         __builtin_prefetch((const void *)(thread->address + layout.thread_anchor));
         __builtin_prefetch((const void *)(thread->address + layout.thread_state));
@@ -296,23 +307,6 @@ static size_t walk_thread(const struct java_thread *thread, struct registers top
     return walk.depth;
 }
 
-/* Deoptimisation lays out empty interpreter frames and then fills them. Until it has, they hold whatever was on the
- * stack before, which may well be a method, but not theirs. */
-static size_t without_unfilled_frames(const struct java_thread *thread, struct raw_frame *frames, size_t depth)
-{
-    uintptr_t plan = thread->address ? peek(thread->address + layout.thread_deoptimisation) : 0;
-    if (!plan)
-        return depth;
-    size_t first = 0;
-    while (first < depth && (frames[first].kind == RAW_NATIVE || frames[first].kind == RAW_STUB))
-        first++;
-    size_t end = first;
-    while (end < depth && frames[end].kind == RAW_INTERPRETED && end - first < (size_t)peek_int(plan + layout.deoptimised_frames))
-        end++;
-    memmove(frames + first, frames + end, (depth - end) * sizeof *frames);
-    return depth - (end - first);
-}
-
 static size_t walk_interrupted(const struct java_thread *thread, const ucontext_t *context,
                                struct raw_frame *frames)
 {
@@ -325,14 +319,15 @@ static size_t walk_interrupted(const struct java_thread *thread, const ucontext_
 #else
     (void)context; /* never chosen: guard_install refuses */
 #endif
-    return without_unfilled_frames(thread, frames, walk_thread(thread, top, &scratch, frames));
+    return walk_thread(thread, top, &scratch, frames);
 }
 
 static bool walk_resting(const struct java_thread *thread, jthread object, struct raw_frame *frames,
                          size_t *depth)
 {
     (void)object;
-    struct walk walk = { .frames = frames, .stack_base = peek(thread->address + layout.thread_stack_base) };
+    struct walk walk = { frames, .thread = thread->address,
+                         .stack_base = peek(thread->address + layout.thread_stack_base) };
     struct registers before;
     struct registers after;
     bool has_frames = read_anchor(thread->address + layout.thread_anchor, &before);
@@ -340,7 +335,7 @@ static bool walk_resting(const struct java_thread *thread, jthread object, struc
         (has_frames && !walk_java(&walk, before)))
         return false;
     read_anchor(thread->address + layout.thread_anchor, &after);
-    *depth = without_unfilled_frames(thread, frames, walk.depth);
+    *depth = walk.depth;
     return after.sp == before.sp && after.pc == before.pc;
 }
 

@@ -56,6 +56,7 @@ static const struct {
     { &layout.pool_length, "ConstantPool::_length" },
     { &layout.pool_holder, "ConstantPool::_pool_holder" },
     { &layout.class_name, "Klass::_name" },
+    { &layout.class_older, "Klass::_next_link", true },
     { &layout.symbol_length, "Symbol::_length" },
     { &layout.symbol_body, "Symbol::_body" },
     { &layout.queue_buffer, "StubQueue::_stub_buffer" },

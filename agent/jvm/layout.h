@@ -25,7 +25,7 @@ struct layout {
     int nmethod_scopes_begin, nmethod_scopes_offset;
     int pc_size, pc_offset, pc_scope;
     int method_const, const_size, const_pool, const_code_size, const_name_index, const_flags;
-    int pool_size, pool_length, pool_holder, class_name, symbol_length, symbol_body;
+    int pool_size, pool_length, pool_holder, class_name, class_older, symbol_length, symbol_body;
     int queue_buffer, queue_limit, queue_end, codelet_size, codelet_description;
 
     int state_in_java;

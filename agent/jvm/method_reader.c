@@ -76,6 +76,17 @@ uint32_t method_fingerprint(uintptr_t method)
     return (uint32_t)hash_word(hash_word(constant ^ name_index << 48) + peek(constant + layout.const_pool));
 }
 
+bool method_has_small_loader(uintptr_t method)
+{
+    enum { FEW = 8 };
+    if (layout.class_older == ABSENT)
+        return true;
+    uintptr_t class = peek(peek(peek(method + layout.method_const) + layout.const_pool) + layout.pool_holder);
+    for (int older = 0; class && older < FEW; older++)
+        class = peek(class + layout.class_older);
+    return !class;
+}
+
 uint32_t method_line(uintptr_t method, int32_t bci)
 {
     enum { HAS_LINES = 1, LONG_ENTRY = 0xff, MOST_ENTRIES = 65536 };

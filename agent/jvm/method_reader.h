@@ -25,5 +25,7 @@ bool method_read_names(uintptr_t method, struct method_names *names);
 uint32_t method_fingerprint(uintptr_t method);
 /* Of a Klass. It needs the layout, so it fails unless our own walker is in use. */
 bool class_read_name(uintptr_t class, char name[NAME_BYTES]);
+/* Whether only a few classes came before its own in its loader. */
+bool method_has_small_loader(uintptr_t method);
 /* 0 if unknown. */
 uint32_t method_line(uintptr_t method, int32_t bci);

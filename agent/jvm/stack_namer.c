@@ -3,6 +3,7 @@
 #include "jvm/asgct_walker.h"
 #include "jvm/native_symbols.h"
 #include "jvm/stub_names.h"
+#include "jvm/unloading.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -96,9 +97,17 @@ static uint32_t method_entry(uintptr_t address)
         return entry;
     }
     struct method_names names;
-    if (!method_read_names(address, &names) ||
-        !array_push(&namer.methods, (struct known_method){ java_method(&names), namer.epoch,
-                                                           method_fingerprint(address), namer.batch }))
+    if (!method_read_names(address, &names))
+        return 0;
+    struct known_method found = { java_method(&names), namer.epoch, method_fingerprint(address),
+                                  namer.batch };
+    /* If we come late, a newer class of the same shape may lie where the walk saw one that is gone. That is
+     * how loaders of a class or two use memory, so from those we believe only a name that the address had
+     * before the walk too. */
+    bool unchanged = known && known->method == found.method;
+    if (unloading_epoch() != namer.epoch && !unchanged && method_has_small_loader(address))
+        return 0;
+    if (!array_push(&namer.methods, found))
         return 0;
     return remember(&namer.method_entries, address, (uint32_t)namer.methods.count);
 }

@@ -7,9 +7,7 @@
 struct raw_stack {
     const struct raw_frame *frames;
     size_t depth;
-    /* Differs between two walks if a class may have been unloaded between them: an address can then mean
-     * another method. */
-    uint32_t epoch;
+    uint32_t epoch;    /* unloading_epoch() when it was walked */
     const char *root;  /* a marker to put below it, or NULL */
     bool virtual_only; /* leave out the carrier's frames */
     bool from_hook; /* leave out the hook's frames, and those that construct this class, unless it is NULL */

@@ -237,6 +237,10 @@ void guess_from_stub(uintptr_t blob, struct registers top, const struct scratch_
         guess(guesses, scratch->rax, scratch->r13, top.fp);
         guess(guesses, scratch->rax, top.sp, top.fp);
         guess(guesses, peek(top.sp + WORD), top.sp + 2 * WORD, top.fp);
+        /* To have a call site patched, it saves all registers, one of which points at the return address. */
+        for (uintptr_t slot = top.sp; !scratch->r13 && slot < top.sp + MOST_PUSHED; slot += WORD)
+            if (peek(slot) - slot <= 32 * WORD && blob_of(peek(peek(slot))))
+                guess(guesses, peek(peek(slot)), peek(slot) + WORD, top.fp);
         return;
     }
     if (CODE_IS(top.pc - 1, ENTER) || CODE_IS(top.pc, POP_RBP))
