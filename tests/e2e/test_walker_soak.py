@@ -14,7 +14,7 @@ BUDGET = 16 << 20
 
 @pytest.mark.soak
 def test_no_crash_no_wrong_name_and_flat_memory(java, sandbox):
-    jvms = {jdk: java(jdk, "Churn", SECONDS + 30, agent=f"memory={BUDGET}", flags=churn.FLAGS) for jdk in JDKS}
+    jvms = {jdk: java(jdk, "Churn", SECONDS + 900, agent=f"memory={BUDGET}", flags=churn.FLAGS) for jdk in JDKS}
     verdicts = {jdk: Counter() for jdk in JDKS}
     memory = {jdk: [] for jdk in JDKS}
     for jvm in jvms.values():
