@@ -81,13 +81,23 @@ add_library(libjspike MODULE ${CMAKE_BINARY_DIR}/empty.c)
 set_target_properties(libjspike PROPERTIES PREFIX "" LINK_DEPENDS ${agent_exports})
 target_link_libraries(libjspike PRIVATE agent)
 target_link_options(libjspike PRIVATE
-    LINKER:--undefined=Agent_OnLoad,--undefined=Agent_OnAttach,--version-script=${agent_exports},-z,defs,-z,nodelete)
+    LINKER:--undefined=Agent_OnLoad,--undefined=Agent_OnAttach,--undefined=Java_jspike_api_Agent_bind
+    LINKER:--version-script=${agent_exports},-z,defs,-z,nodelete)
 
 set(demo_file ${CMAKE_BINARY_DIR}/jspike-demo.jar)
 compile_java(${CMAKE_BINARY_DIR}/demo ${demo_sources})
 add_custom_command(OUTPUT ${demo_file}
     COMMAND ${Java_JAR_EXECUTABLE} cfe ${demo_file} jspike.demo.Main -C ${CMAKE_BINARY_DIR}/demo .
     DEPENDS ${CMAKE_BINARY_DIR}/demo.stamp VERBATIM)
+
+set(api_file ${CMAKE_BINARY_DIR}/jspike-api.jar)
+file(GLOB_RECURSE api_sources CONFIGURE_DEPENDS api/*.java)
+compile_java(${CMAKE_BINARY_DIR}/api ${api_sources})
+add_custom_command(OUTPUT ${api_file}
+    COMMAND ${Java_JAR_EXECUTABLE} cf ${api_file} -C ${CMAKE_BINARY_DIR}/api .
+    DEPENDS ${CMAKE_BINARY_DIR}/api.stamp VERBATIM)
+add_custom_target(java_api ALL DEPENDS ${api_file})
+install(FILES ${api_file} DESTINATION ${CMAKE_INSTALL_DATADIR}/java)
 
 # The client carries the agent without its debugging sections. The symbols stay, for crash reports.
 set(embedded_agent_file ${CMAKE_BINARY_DIR}/embedded-agent.so)
@@ -104,6 +114,7 @@ file(GLOB main_source CONFIGURE_DEPENDS tui/main.c)
 if(main_source)
     add_executable(jspike tui/main.c)
     target_link_libraries(jspike tui)
+    add_dependencies(jspike java_api)
     install(TARGETS jspike)
 else()
     add_custom_target(jspike DEPENDS tui embedded)

@@ -19,7 +19,7 @@ static uint64_t suspects_signature;
 static uint64_t checked_signature;
 static int64_t next_check;
 static size_t known_cycles;
-static atomic_bool detected;
+static atomic_size_t detected;
 
 static bool may_own(const struct tracked_thread *owner, const struct tracked_thread *waiter)
 {
@@ -82,7 +82,7 @@ static void publish(json_object *deadlocks, const char *checked)
     if (json_length(deadlocks) > known_cycles)
         event_mark("deadlock", "deadlock");
     known_cycles = json_length(deadlocks);
-    atomic_store(&detected, known_cycles > 0);
+    atomic_store(&detected, known_cycles);
     json_object *document = json_object_new_object();
     json_put_text(document, "checked", checked);
     json_put(document, "deadlocks", deadlocks ? deadlocks : json_object_new_array());
@@ -119,6 +119,11 @@ void deadlocks_confirm(JNIEnv *jni)
 }
 
 bool deadlocks_detected(void)
+{
+    return deadlocks_cycles() > 0;
+}
+
+size_t deadlocks_cycles(void)
 {
     return atomic_load(&detected);
 }

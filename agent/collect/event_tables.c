@@ -12,6 +12,8 @@ static struct {
 } tables[MAX_TABLES] = {
     [TABLE_GC] = { { CHANNEL_EVENTS, "GC", "", "", "Event" } },
     [TABLE_MARKS] = { { CHANNEL_EVENTS, "Marks", "", "", "Mark", "Kind" } },
+    [TABLE_SPANS] = { { CHANNEL_EVENTS, "Spans", "", "", "Span" } },
+    [TABLE_TRIGGERS] = { { CHANNEL_EVENTS, "Triggers", "", "", "Outcome", "Trigger" } },
     [TABLE_THREAD] = { { CHANNEL_EVENTS, "Thread", UNIT_MICROSECONDS, "CPU time", "Name", "Event" } },
     [TABLE_CLASS_LOADING] = { { CHANNEL_EVENTS, "Class Loading", "", "", "Class", "Loader" } },
     [TABLE_DATABASE] = { { CHANNEL_EVENTS, "Database", UNIT_COUNT, "Rows", "Statement", "Event" } },

@@ -17,6 +17,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct stopwatch elapsed = { CLOCK_MONOTONIC };
 static struct stopwatch cpu;
 static int64_t started;
+static _Atomic int64_t longest;
 static _Atomic uint32_t begun;
 static _Atomic pid_t running_thread;
 
@@ -49,7 +50,9 @@ void JNICALL gc_pauses_on_finish(jvmtiEnv *ti)
     cpu.value += clock_read(cpu.clock);
     atomic_store(&running_thread, 0);
     pthread_mutex_unlock(&lock);
-    event_put(TABLE_GC, (struct entry){ .time = started, .weight = jvm_now() - started },
+    int64_t pause = jvm_now() - started;
+    atomic_store(&longest, MAX(atomic_load(&longest), MAX(pause, 1)));
+    event_put(TABLE_GC, (struct entry){ .time = started, .weight = pause },
               &(struct entry_parts){ .subject = "pause" });
 }
 
@@ -79,4 +82,9 @@ int64_t gc_pauses_time(void)
 int64_t gc_pauses_cpu(void)
 {
     return read_total(&cpu);
+}
+
+int64_t gc_pauses_take_longest(void)
+{
+    return atomic_exchange(&longest, 0);
 }

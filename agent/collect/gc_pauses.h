@@ -16,3 +16,5 @@ pid_t gc_pauses_thread(void);
 /* Totals so far, with the pause in progress: elapsed time, and the CPU time of the thread that runs them. */
 int64_t gc_pauses_time(void);
 int64_t gc_pauses_cpu(void);
+/* The longest pause that has ended since the last call, or 0. */
+int64_t gc_pauses_take_longest(void);

@@ -24,6 +24,7 @@ static atomic_uint flushes_asked;
 static atomic_uint flushes_done;
 static struct bell flushed;
 static atomic_size_t namer_bytes;
+static atomic_bool charting = true;
 static struct recorder_source *_Atomic sources;
 static _Atomic int64_t whole_duration;
 static atomic_size_t whole_bytes;
@@ -211,9 +212,21 @@ void recorder_clear(enum channel_type type, const char *name)
     history_clear(history, type, name, jvm_now());
 }
 
+void recorder_set_charting(bool on)
+{
+    atomic_store(&charting, on);
+}
+
+bool recorder_charting(void)
+{
+    return atomic_load(&charting);
+}
+
 void recorder_point(const struct channel *series, struct point point)
 {
     readings_note(series, point);
+    if (!recorder_charting())
+        return;
     writer_point(history_lock(history), series, &point);
     history_unlock(history);
 }

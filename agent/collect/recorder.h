@@ -30,6 +30,9 @@ void recorder_clear(enum channel_type type, const char *name);
 /* Writes a blank sample of each kind, so that readers find it empty rather than unknown. With `clear`, what
  * they held is gone; they must be kinds that bypass the inbox. The list ends with NULL. */
 void recorder_begin_kinds(const struct channel *const *kinds, bool clear);
+/* While this is off, points of series are dropped. */
+void recorder_set_charting(bool charting);
+bool recorder_charting(void);
 /* Writes one point of a series. */
 void recorder_point(const struct channel *series, struct point point);
 /* A feed that has all up to now. NULL when memory runs out. */

@@ -204,9 +204,10 @@ static void run(void *argument)
     }
     if (walker == &asgct_walker)
         asgct_prepare_loaded_classes(jni);
-    for (int64_t beans_due = jvm_now() + BEANS_DELAY; jvm_now() < beans_due && !jvm_exiting();) {
+    for (int64_t beans_due = jvm_now() + BEANS_DELAY;
+         (jvm_now() < beans_due || !recorder_charting()) && !jvm_exiting();) {
         telemetry_sample(jni);
-        sleep_until(jvm_now(), beans_due - jvm_now());
+        sleep_until(jvm_now(), jvm_now() < beans_due ? beans_due - jvm_now() : BEANS_DELAY);
     }
     if (!jvm_exiting())
         find_beans(jni);

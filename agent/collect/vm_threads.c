@@ -3,6 +3,7 @@
 #include "collect/cpu_sampler.h"
 #include "collect/gc_pauses.h"
 #include "collect/readings.h"
+#include "collect/recorder.h"
 #include "jvm/stack_namer.h"
 
 #include <dirent.h>
@@ -211,7 +212,8 @@ static void write_parts(struct writer *writer, int64_t start, int64_t end, const
     int64_t span = end - start;
     for (size_t part = 0; span > 0 && part < PARTS; part++) {
         struct point point = { end, span, (used[part] * 1000 + span / 2) / span };
-        writer_point(writer, &part_series[part], &point);
+        if (recorder_charting())
+            writer_point(writer, &part_series[part], &point);
         readings_note(&part_series[part], point);
     }
 }

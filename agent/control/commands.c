@@ -1,22 +1,21 @@
 #include "control/commands.h"
 
-#include "base/array.h"
-#include "base/nearest.h"
 #include "control/data_commands.h"
 #include "control/histogram.h"
 #include "control/leases.h"
 #include "control/lifecycle.h"
 #include "control/memory_commands.h"
+#include "control/openapi.h"
 #include "control/probe_commands.h"
 #include "control/profiling.h"
 #include "control/query_commands.h"
 #include "control/snapshots.h"
 #include "control/status.h"
+#include "control/suspension.h"
+#include "control/telemetry_switch.h"
+#include "control/triggers/triggers.h"
 #include "instrument/exceptions.h"
 #include "instrument/regions.h"
-#include "jvm/jvm.h"
-
-#include <string.h>
 
 static const struct parameter sampling_parameters[] = {
     { "settings", json_type_string, "lines of key=value: time=cpu or wall, and sampling_period_ms=N" }, { 0 }
@@ -64,17 +63,63 @@ static const struct parameter regions_reply[] = {
     { 0 }
 };
 
+static const struct parameter collection_reply[] = {
+    { "usedHeapSizeBefore", json_type_int, "bytes" },
+    { "usedHeapSize", json_type_int, "bytes, afterwards" },
+    { 0 },
+};
+static const struct parameter modes_reply[] = {
+    { "*", json_type_string, "a probe's name, and its mode" },
+    { 0 },
+};
+static const struct parameter pause_parameters[] = {
+    { "milliseconds", json_type_int, "start again after so long; by default only startTelemetry does" }, { 0 }
+};
+static const struct parameter trigger_parameters[] = {
+    { "triggers", json_type_string, "their text; required, and empty for none" },
+    { "append", json_type_boolean, "true keeps those that are set; by default they are replaced" },
+    { "diskLimit", json_type_int,
+      "the most bytes for all the snapshots that triggers save; unchanged if absent" },
+    { 0 }
+};
+static const struct parameter triggers_reply[] = {
+    { "triggers", json_type_string, "their text, or an empty string" },
+    { "list", json_type_array, "each one's text, limits and firings, with the outcome of the last" },
+    { "diskUsed", json_type_int, "bytes of their snapshots that were still there at the last capture" },
+    { "diskLimit", json_type_int, "the cap on that, once a trigger has been set" },
+    { 0 }
+};
+static const struct parameter suspend_parameters[] = {
+    { "seconds", json_type_int, "resume after so long, counted from now: 1 to 3600 (30)" },
+    LEASE_PARAMETER,
+    { 0 }
+};
+static const struct parameter suspend_reply[] = {
+    { "threads", json_type_int, "how many platform threads are suspended" },
+    { "until", json_type_int, "when they resume" },
+    { 0 },
+};
+static const struct parameter terminate_parameters[] = {
+    { "status", json_type_int, "the exit status (255)" },
+    { "halt", json_type_boolean, "true skips the application's shutdown hooks" },
+    { 0 },
+};
+
 #define STOP_CPU "stopCpuProfiling"
 #define QUICK false, false
 #define SLOW true, false
 #define IN_JVM true, true
 
-static const struct command commands[] = {
-    { "getStatus", get_status, NULL, QUICK, "what is being recorded" },
-    { "getJvmTelemetry", get_jvm_telemetry, NULL, QUICK, "the latest value of each series" },
+const struct command command_table[] = {
+    { "getStatus", get_status, NULL, QUICK, "what is being recorded", status_reply },
+    { "getJvmTelemetry", get_jvm_telemetry, NULL, QUICK, "the latest value of each series", telemetry_reply },
     { "startStackTelemetry", start_stack_telemetry, NULL, SLOW,
       "resume the always-on stacks and thread states" },
-    { "stopStackTelemetry", stop_stack_telemetry, NULL, SLOW, "pause them" },
+    { "stopStackTelemetry", stop_stack_telemetry, NULL, SLOW,
+      "pause the always-on stacks and thread states" },
+    { "startTelemetry", start_telemetry, NULL, SLOW, "undo stopTelemetry, or end the start-up delay" },
+    { "stopTelemetry", stop_telemetry, pause_parameters, SLOW,
+      "pause all that is always on: charts, stacks and thread states" },
     { "startSampling", start_sampling, sampling_parameters, IN_JVM, "profile by CPU time, or by wall time",
       .undo = STOP_CPU },
     { "startAsyncSamplingCpu", start_async_sampling_cpu, sampling_parameters, IN_JVM, "profile by CPU time",
@@ -97,7 +142,7 @@ static const struct command commands[] = {
       "discard all CPU and wall samples, traces and call counts so far" },
     { "clearCharts", clear_charts, NULL, SLOW, "discard all series so far" },
     { "clearEventTables", clear_event_tables, table_parameters, SLOW, "discard events" },
-    { "getProbeActivityModes", get_probe_activity_modes, NULL, QUICK, "each probe's mode" },
+    { "getProbeActivityModes", get_probe_activity_modes, NULL, QUICK, "each probe's mode", modes_reply },
     { "setProbeActivityModes", set_probe_activity_modes, mode_parameters, IN_JVM,
       "change some probes' modes" },
     { "startAllocationRecording", start_allocation_recording, allocation_parameters, IN_JVM,
@@ -147,7 +192,7 @@ static const struct command commands[] = {
       "recorded objects by the method that made them", hotspots_reply },
     { "getAllocationHotspotBacktrace", get_allocation_hotspot_backtrace, allocation_query_parameters, SLOW,
       "who calls one of those methods", tree_reply },
-    { "forceGc", force_gc, NULL, IN_JVM, "run a full collection" },
+    { "forceGc", force_gc, NULL, IN_JVM, "run a full collection", collection_reply },
     { "capturePerformanceSnapshot", capture_performance_snapshot, NULL, SLOW, "save the recording",
       saved_file_reply },
     { "captureHprofSnapshot", capture_hprof_snapshot, NULL, IN_JVM, "dump the live heap; this pauses the JVM",
@@ -158,82 +203,31 @@ static const struct command commands[] = {
       "count the objects of each class; this pauses the JVM", histogram_reply },
     { "estimateHeapDump", estimate_heap_dump, NULL, IN_JVM, "the size and the pause to expect of a heap dump",
       estimate_reply },
-    { "getTotalHeapUsage", capture_class_histogram, histogram_parameters, IN_JVM,
-      "the same as captureClassHistogram", histogram_reply },
+    { "getTriggers", get_triggers, NULL, QUICK, "the triggers that are set", triggers_reply },
+    { "setTriggers", set_triggers, trigger_parameters, IN_JVM, "replace the triggers, or add to them" },
+    { "flush", flush_recording, NULL, SLOW,
+      "put all that has happened so far into the recording, and send it to clients" },
+    { "reset", reset_results, NULL, IN_JVM, "discard the results of every mode, and keep the modes running" },
+    { "getInternalStatistics", get_internal_statistics, NULL, QUICK, "what the agent itself costs",
+      statistics_reply },
+    { "suspendThreads", suspend_threads, suspend_parameters, SLOW,
+      "stop the application's threads, until a deadline", suspend_reply, "resumeThreads" },
+    { "resumeThreads", resume_threads, NULL, SLOW, "let suspended threads run again" },
+    { "terminate", terminate_jvm, terminate_parameters, SLOW, "answer, and then end the JVM" },
+    { "getOpenApi", get_open_api, NULL, QUICK, "this table, as an OpenAPI 3 description" },
+    { 0 },
 };
 
-const struct command *command_find(const char *name, struct error *error)
-{
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(commands[i].name, name) == 0)
-            return &commands[i];
-    struct nearest nearest = { .typed = name };
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        nearest_offer(&nearest, commands[i].name);
-    error_set(error, "there is no command \"%.64s\"; the nearest is %s", name, nearest.name);
-    return NULL;
-}
-
-static bool check_parameter(const struct command *command, const char *name, json_object *value,
-                            struct error *error)
-{
-    struct nearest nearest = { .typed = name };
-    for (const struct parameter *parameter = command->parameters; parameter && parameter->name; parameter++) {
-        bool any = strcmp(parameter->name, "*") == 0;
-        if (any || strcmp(parameter->name, name) == 0)
-            return (!value && !any) || json_object_is_type(value, parameter->type) ||
-                   (parameter->type == json_type_double && json_object_is_type(value, json_type_int)) ||
-                   fail(error, "\"%.64s\" must be a JSON %s: %s", name, json_type_to_name(parameter->type),
-                        parameter->help);
-        nearest_offer(&nearest, parameter->name);
-    }
-    if (!nearest.name)
-        return fail(error, "%s takes no parameters, but got \"%.64s\"", command->name, name);
-    return fail(error, "%s has no parameter \"%.64s\"; the nearest is %s", command->name, name, nearest.name);
-}
-
-static bool check_parameters(const struct command *command, json_object *parameters, struct error *error)
-{
-    if (!parameters)
-        return true;
-    if (!json_object_is_type(parameters, json_type_object))
-        return fail(error, "the parameters must be a JSON object");
-    json_object_object_foreach (parameters, name, value) {
-        if (!check_parameter(command, name, value, error))
-            return false;
-    }
-    return true;
-}
-
-static enum http_status run_in_jvm(const struct command *command, struct call *call)
-{
-    if (jvm_exiting())
-        return call_fail(call, HTTP_UNAVAILABLE, "the JVM is exiting");
-    bool was_inside = (*jvm.vm)->GetEnv(jvm.vm, (void **)&call->jni, JNI_VERSION_1_6) == JNI_OK;
-    if (!was_inside && !(call->jni = jvm_enter()))
-        return call_fail(call, HTTP_UNAVAILABLE, "the JVM has no room for another thread; is its heap full?");
-    enum http_status status = command->undo ? leases_run(command, call) : command->run(call);
-    if (!was_inside)
-        jvm_leave();
-    return status;
-}
-
-enum http_status command_run(const struct command *command, enum dialect dialect, json_object *parameters,
-                             json_object **reply)
-{
-    struct call call = { .parameters = parameters, .reply = json_object_new_object(), .dialect = dialect };
-    enum http_status status = HTTP_BAD_REQUEST;
-    if (lifecycle_detached())
-        status = call_fail(&call, HTTP_UNAVAILABLE, "the agent is detached; `jspike attach` wakes it");
-    else if (check_parameters(command, parameters, &call.error))
-        status = command->needs_jvm ? run_in_jvm(command, &call) : command->run(&call);
-    if (status != HTTP_OK) {
-        json_object_put(call.reply);
-        call.reply = json_object_new_object();
-        json_put_text(call.reply, "error", call.error.text);
-    } else if (command->slow) {
-        status_publish();
-    }
-    *reply = call.reply;
-    return status;
-}
+const struct alias command_aliases[] = {
+    { "startAllocationProfiling", "startAllocationRecording" },
+    { "stopAllocationProfiling", "stopAllocationRecording" },
+    { "startThreadProfiling", "startStackTelemetry" },
+    { "stopThreadProfiling", "stopStackTelemetry" },
+    { "resetCpuProfiling", "clearCpuData" },
+    { "resetAllocationProfiling", "clearAllocationData" },
+    { "resetExceptionProfiling", "clearExceptions" },
+    { "resetMonitorProfiling", "clearMonitorData" },
+    { "resetTelemetry", "clearCharts" },
+    { "getTotalHeapUsage", "captureClassHistogram" },
+    { 0 },
+};

@@ -39,11 +39,23 @@ struct command {
         *undo; /* of a mode that can be leased: the command that ends it. It needs the JVM; see leases.h */
 };
 
+/* Another name for a command, as the vendor's second version has them. */
+struct alias {
+    const char *name;
+    const char *command;
+};
+
+/* Both end with a NULL name. */
+extern const struct command command_table[];
+extern const struct alias command_aliases[];
+
 /* Sets the message and yields the status. */
 #define call_fail(call, status, ...) (error_set(&(call)->error, __VA_ARGS__), (status))
 
 /* NULL for an unknown name, with the nearest known one in the error. */
 const struct command *command_find(const char *name, struct error *error);
+/* Names and types only. `parameters` may be NULL. */
+bool command_check(const struct command *command, json_object *parameters, struct error *error);
 /* Any thread. `parameters` may be NULL. *reply is the caller's: the answer, or {"error": ...}. */
 enum http_status command_run(const struct command *command, enum dialect dialect, json_object *parameters,
                              json_object **reply);

@@ -55,6 +55,23 @@ enum http_status clear_event_tables(struct call *call)
     return HTTP_OK;
 }
 
+enum http_status reset_results(struct call *call)
+{
+    static const char *const parts[] = { "clearAllocationData", "clearMonitorData", "clearExceptions",
+                                         "clearEventTables", "clearCpuData" };
+    enum http_status status = HTTP_OK;
+    for (size_t i = 0; i < COUNT_OF(parts) && status == HTTP_OK; i++)
+        status = command_find(parts[i], &call->error)->run(call);
+    return status;
+}
+
+enum http_status flush_recording(struct call *call)
+{
+    (void)call;
+    recorder_flush(2 * SECOND);
+    return HTTP_OK;
+}
+
 enum http_status force_gc(struct call *call)
 {
     int64_t before = telemetry_heap(call->jni).used;

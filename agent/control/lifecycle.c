@@ -13,6 +13,9 @@
 #include "control/profiling.h"
 #include "control/snapshots.h"
 #include "control/status.h"
+#include "control/suspension.h"
+#include "control/telemetry_switch.h"
+#include "control/triggers/triggers.h"
 #include "instrument/exceptions.h"
 #include "instrument/hooks.h"
 #include "instrument/regions.h"
@@ -118,8 +121,8 @@ static const struct {
     void (*stop)(JNIEnv *jni);
     void (*wake)(JNIEnv *jni);
 } features[] = {
-    { profiling_reset }, { regions_shut_down }, { probes_shut_down },
-    { exceptions_stop }, { hooks_remove_all },
+    { triggers_remove_all }, { telemetry_switch_reset }, { profiling_reset },  { regions_shut_down },
+    { probes_shut_down },    { exceptions_stop },        { hooks_remove_all },
 };
 
 static void wake(JNIEnv *jni)
@@ -146,6 +149,7 @@ static void close_port(void *argument)
 
 enum http_status lifecycle_detach(struct call *call)
 {
+    suspension_end();
     pthread_mutex_lock(&configuring);
     if (atomic_compare_exchange_strong(&phase, &(enum phase){ PHASE_RECORDING }, PHASE_DETACHED)) {
         for (size_t i = 0; i < COUNT_OF(features); i++)
@@ -160,9 +164,22 @@ enum http_status lifecycle_detach(struct call *call)
     return worker_start("jspike-detach", close_port, NULL, &call->error) ? HTTP_OK : HTTP_FAILED;
 }
 
+bool lifecycle_recording(void)
+{
+    return atomic_load(&phase) == PHASE_RECORDING;
+}
+
 bool lifecycle_detached(void)
 {
     return atomic_load(&phase) == PHASE_DETACHED;
+}
+
+static void open_log(const struct options *options)
+{
+    char name[NAME_BYTES];
+    jvm_info_name(name);
+    log_configure(options->log_folder, name, options->quiet);
+    log_detail("jspike " JSPIKE_VERSION " is recording %s on JDK %d", name, jvm.release);
 }
 
 /* On a Java thread, in the live phase. Takes over the commands. */
@@ -180,13 +197,16 @@ static void configure(JNIEnv *jni, json_object *commands)
     if (atomic_load(&phase) == PHASE_RECORDING) {
         if (!first)
             jvm_info_publish(jni, options.session_name);
+        open_log(&options);
         recorder_set_limits(limits_of(&options));
         probes_hold(true);
         run_commands(commands);
         probes_hold(false);
         profiling_configure(options.telemetry_period);
-        if (first)
+        if (first) {
             start_pollers();
+            triggers_on_start(jni);
+        }
     }
     pthread_mutex_unlock(&configuring);
     json_object_put(commands);
@@ -202,6 +222,8 @@ static void serve(void *argument)
     pthread_mutex_lock(&serving);
     if (atomic_load(&phase) == PHASE_RECORDING && (!server_start(&config, &error) || error.text[0]))
         agent_log("%s", error.text);
+    if (server_port())
+        log_detail("listening on port %d", server_port());
     pthread_mutex_unlock(&serving);
 }
 
@@ -268,7 +290,10 @@ static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni)
     enum phase last = atomic_exchange(&phase, PHASE_ENDED);
     if (last != PHASE_RECORDING && last != PHASE_DETACHED)
         return;
+    suspension_end();
+    triggers_on_exit(jni);
     jvm_begin_exit();
+    triggers_wake();
     workers_set_resting(false);
     thread_poll_wake();
     telemetry_wake();

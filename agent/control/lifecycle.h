@@ -10,3 +10,4 @@ void lifecycle_load(JavaVM *vm, const char *options, bool attached);
 /* Puts the agent to sleep until the next attach. The library itself stays, as the JVM holds its callbacks. */
 enum http_status lifecycle_detach(struct call *call);
 bool lifecycle_detached(void);
+bool lifecycle_recording(void);

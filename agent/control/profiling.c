@@ -75,8 +75,9 @@ static void commit_change(struct profiling next)
     pthread_mutex_lock(&copying);
     current = next;
     pthread_mutex_unlock(&copying);
-    int64_t interval = next.stack_telemetry ? ALWAYS_ON_INTERVAL : 0;
-    int64_t period = next.stack_telemetry ? next.telemetry_period : 0;
+    bool always_on = next.stack_telemetry && recorder_charting();
+    int64_t interval = always_on ? ALWAYS_ON_INTERVAL : 0;
+    int64_t period = always_on ? next.telemetry_period : 0;
     bool samples = next.mode != MODE_NONE && next.mode < MODE_TRACING;
     if (samples && next.sampling.wall) {
         period = finer(period, next.sampling.period ? next.sampling.period : WALL_PERIOD);
@@ -102,6 +103,11 @@ void profiling_configure(int64_t telemetry_period)
     struct profiling next = begin_change();
     next.telemetry_period = telemetry_period;
     commit_change(next);
+}
+
+void profiling_refresh(void)
+{
+    commit_change(begin_change());
 }
 
 void profiling_shut_down(void)

@@ -6,6 +6,8 @@
 
 /* Sets the period of the charts and of the always-on thread states, and starts sampling as the modes say. */
 void profiling_configure(int64_t telemetry_period);
+/* Follows a change of recorder_charting. */
+void profiling_refresh(void);
 /* Stops all sampling, for the JVM's exit. */
 void profiling_shut_down(void);
 /* Stops all sampling and every mode, and forgets their results. */

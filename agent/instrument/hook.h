@@ -19,7 +19,7 @@ enum hook_value {
 /* The method's argument, counted from 0 without `this`, as it was on entry. */
 #define HOOK_ARGUMENT(index) (HOOK_FIRST_ARGUMENT + (index))
 
-enum { HOOK_MAX_VALUES = 8 };
+enum { HOOK_MAX_VALUES = 16 };
 
 struct hook_call {
     const char *name;       /* NULL for no call */

@@ -5,6 +5,8 @@
 
 #define TABLE_GC "GC"
 #define TABLE_MARKS "Marks"
+#define TABLE_SPANS "Spans"
+#define TABLE_TRIGGERS "Triggers"
 
 struct event_row {
     const struct event *event;

@@ -20,7 +20,7 @@ def test_needs_only_the_c_library(sandbox, binary):
 def test_agent_exports_only_its_entry_points(sandbox):
     symbols = sandbox.run("nm", "-D", "--defined-only", AGENT).stdout
     exported = {line.split()[-1] for line in symbols.splitlines()}
-    assert exported - {"Agent_OnUnload"} == {"Agent_OnLoad", "Agent_OnAttach"}
+    assert exported - {"Agent_OnUnload"} == {"Agent_OnLoad", "Agent_OnAttach", "Java_jspike_api_Agent_bind"}
 
 
 def test_build_refuses_a_source_archive_with_another_hash(sandbox):

@@ -6,6 +6,8 @@
 const struct binding bindings[] = {
     { "Time", ACTION_PREVIOUS_SPIKE, { ',' }, ", .", NULL, "select the previous or next spike" },
     { NULL, ACTION_NEXT_SPIKE, { '.' }, "." },
+    { NULL, ACTION_PREVIOUS_SPAN, { '{' }, "{ }", NULL, "select the program's own spans" },
+    { NULL, ACTION_NEXT_SPAN, { '}' }, "}" },
     { NULL, ACTION_SELECT, { 'v' }, "v", "v, drag", "select a range with the arrows" },
     { NULL, ACTION_LEFT, { INPUT_LEFT, 'h' }, "←→", "← → h l", "move the cursor, or in a tree" },
     { NULL, ACTION_RIGHT, { INPUT_RIGHT, 'l' }, "→" },

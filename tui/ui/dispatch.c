@@ -2,6 +2,7 @@
 #include "ui/screen.h"
 
 #include "ui/chart.h"
+#include "views/spans.h"
 
 static void walk_spikes(struct screen *screen, bool backward)
 {
@@ -61,6 +62,13 @@ static bool change_query(struct screen *screen, struct command command)
     case ACTION_PREVIOUS_SPIKE:
     case ACTION_NEXT_SPIKE:
         walk_spikes(screen, command.action == ACTION_PREVIOUS_SPIKE);
+        return true;
+    case ACTION_PREVIOUS_SPAN:
+    case ACTION_NEXT_SPAN:
+        spans_walk(screen, command.action == ACTION_PREVIOUS_SPAN);
+        return true;
+    case ACTION_PICK_SPAN:
+        spans_pick(screen, command.value);
         return true;
     case ACTION_BASELINE:
         set_baseline(screen);

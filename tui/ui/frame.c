@@ -40,6 +40,8 @@ static void draw_link_state(struct screen *screen, struct pen *pen)
         pen_right(pen, STYLE_WARNING, "■ ended ");
     else if (link_state(screen->link) != LINK_LIVE)
         pen_right(pen, STYLE_WARNING, "○ %sconnecting ", link_state(screen->link) == LINK_BROKEN ? "re" : "");
+    else if (json_get_bool(recording_document(screen->recording, "status"), "suspended"))
+        pen_right(pen, STYLE_BAD | STYLE_BOLD, "■ SUSPENDED ");
     else if (screen->timeline.frozen)
         pen_right(pen, STYLE_WARNING | STYLE_BOLD, "■ frozen ");
     else

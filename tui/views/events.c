@@ -2,6 +2,7 @@
 #include "views/stacks.h"
 
 #include "analysis/events.h"
+#include "views/spans.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -177,7 +178,9 @@ static bool act(void *state, struct screen *screen, struct command command)
     struct events *view = state;
     struct table_column columns[EVENT_COLUMNS];
     struct table_model model = model_of(view, columns);
-    if (table_opens(&view->table, command))
+    if (table_opens(&view->table, command) && strcmp(view->name, TABLE_SPANS) == 0)
+        spans_select(screen, &view->rows.items[view->table.cursor]);
+    else if (table_opens(&view->table, command))
         open_event(view, screen, &view->rows.items[view->table.cursor]);
     else if (table_sort(&view->table, &model, command))
         screen->pane_stale = true;

@@ -4,6 +4,7 @@
 #include "analysis/events.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "views/spans.h"
 
 #include <string.h>
 
@@ -83,6 +84,7 @@ static bool caption(struct canvas *canvas, struct rect lane, int x, unsigned sty
 void marks_draw(struct screen *screen, struct canvas *canvas, struct rect lane)
 {
     const struct timeline *timeline = &screen->timeline;
+    spans_draw(screen, canvas, lane);
     const struct event *pause =
         draw_events(screen, canvas, lane, TABLE_GC, NOTABLE_PAUSE, L'·', STYLE_BORDER);
     const struct event *long_pause = draw_events(screen, canvas, lane, TABLE_GC, LONG_PAUSE, L'•', STYLE_GC);

@@ -5,7 +5,7 @@
 
 #define STOP_CPU "stopCpuProfiling"
 
-/* A mode has a flag in the status and a command to stop it. An act has neither, and may ask first. */
+/* A mode has a flag in the status and a command to stop it. An act has neither. Both may ask first. */
 static const struct choice {
     const char *label;
     const char *note;
@@ -45,6 +45,23 @@ static const struct choice {
     { "Clear event tables", "for every client", "clearEventTables",
       .question = "The events recorded so far will be gone for good. s saves them first.",
       .call = { "Clearing event tables", "The event tables were cleared." } },
+    { "Reset all results", "the modes stay on", "reset",
+      .question = "All stacks, allocations and events so far will be gone for good. s saves them first.",
+      .call = { "Resetting", "All results were discarded." } },
+    { "Suspend all threads",
+      "for 30 s, or until you quit",
+      "suspendThreads",
+      "suspended",
+      "resumeThreads",
+      "The application will do nothing for 30 s, unless you resume it here or quit.",
+      { "Suspending" },
+      .leased = true },
+    { "Detach the agent", "the application carries on", "detach",
+      .question = "The agent will stop recording, discard its history and close its port, for every client.",
+      .call = { "Detaching", "The agent has detached." } },
+    { "Terminate the JVM", "runs its shutdown hooks", "terminate",
+      .question = "The application will exit, with status 255.",
+      .call = { "Terminating", "The JVM is exiting." } },
 };
 
 enum { CANCEL, CONFIRM };
@@ -66,7 +83,8 @@ static void answer_question(struct screen *screen, size_t id)
     const struct choice *choice = &choices[screen->dialog_subject];
     screen_open(screen, NULL, 0);
     if (id == CONFIRM)
-        screen_call(screen, choice->command, NULL, choice->call);
+        screen_call(screen, choice->command, choice->leased ? link_leased(screen->link, NULL) : NULL,
+                    choice->call);
 }
 
 static const struct dialog_type question_dialog = { fill_question, answer_question, choice_hints };
@@ -93,8 +111,8 @@ static void fill_choices(struct screen *screen, struct dialog *dialog)
 static void choose(struct screen *screen, size_t id)
 {
     const struct choice *choice = &choices[id];
-    if (choice->flag) {
-        bool on = is_on(screen, choice);
+    bool on = is_on(screen, choice);
+    if (choice->flag && (on || !choice->question)) {
         screen_call(screen, on ? choice->stop : choice->command,
                     !on && choice->leased ? link_leased(screen->link, NULL) : NULL,
                     (struct call){ on ? "Stopping" : "Starting" });

@@ -24,6 +24,6 @@ const struct tab tabs[TABS] = {
         { { CHART_PROBE_RATE, 1 } },
         { &probes_pane, &subjects_pane, &events_pane, &call_tree_pane, &flame_pane, &callers_pane } },
     [TAB_FINDINGS] = { "Findings", "Find", KIND_CPU, STATE_GONE, 22,
-        { { "CPU", 1 } }, { &findings_pane, &spikes_pane, &summary_pane } },
+        { { "CPU", 1 } }, { &findings_pane, &spikes_pane, &summary_pane, &triggers_pane } },
 };
 /* clang-format on */

@@ -25,7 +25,7 @@ struct pane {
 
 extern const struct pane hotspots_pane, call_tree_pane, flame_pane, callers_pane;
 extern const struct pane threads_pane, allocation_pane, stacks_pane, deadlocks_pane;
-extern const struct pane pools_pane, pauses_pane, probes_pane, events_pane;
+extern const struct pane pools_pane, pauses_pane, probes_pane, events_pane, triggers_pane;
 extern const struct pane subjects_pane, exceptions_pane;
 extern const struct pane histogram_pane;
 extern const struct pane findings_pane, spikes_pane, summary_pane;
