@@ -50,6 +50,7 @@ static bool check_parameter(const struct command *command, const char *name, jso
         bool any = strcmp(parameter->name, "*") == 0;
         if (any || strcmp(parameter->name, name) == 0)
             return (!value && !any) || json_object_is_type(value, parameter->type) ||
+                   (parameter->type == json_type_double && json_object_is_type(value, json_type_int)) ||
                    fail(error, "\"%.64s\" must be a JSON %s: %s", name, json_type_to_name(parameter->type),
                         parameter->help);
         nearest_offer(&nearest, parameter->name);
