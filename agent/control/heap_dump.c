@@ -39,7 +39,7 @@ struct dump_estimate heap_dump_estimate(JNIEnv *jni, const char *folder)
     };
     int64_t used = telemetry_heap(jni).used, least_pause = 20 * MILLISECOND;
     return (struct dump_estimate){
-        .bytes = NAMES_BYTES + (hotspot_flag("UseCompressedOops") ? used * 7 / 4 : used * 3 / 2),
+        .bytes = NAMES_BYTES + (hotspot_flag("UseCompressedOops") ? used * 17 / 8 : used * 3 / 2),
         .pause = least_pause + used / DUMP_BYTES_PER_MICROSECOND,
         .histogram_pause = least_pause + used / HISTOGRAM_BYTES_PER_MICROSECOND,
         .free_bytes = free_bytes(folder),
@@ -64,8 +64,10 @@ bool heap_dump_write(JNIEnv *jni, const char *folder, bool collect, char path[PA
 {
     struct dump_estimate estimate = heap_dump_estimate(jni, folder);
     if (estimate.free_bytes < estimate.bytes)
-        return fail(error, "a heap dump may take %s, and %s has %s free; make room, or change dir=",
-                    format_bytes(estimate.bytes).text, folder, format_bytes(estimate.free_bytes).text);
+        return fail(
+            error,
+            "a heap dump may take %s, and %s has %s free; make room, run forceGc first, or change dir=",
+            format_bytes(estimate.bytes).text, folder, format_bytes(estimate.free_bytes).text);
     /* The JVM makes the file itself, and insists on its extension. */
     snprintf(path, PATH_MAX, "%s/.partial-%d-%d.hprof", folder, getpid(), gettid());
     if (call_dumper(jni, path, collect, error))
