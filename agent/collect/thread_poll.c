@@ -9,10 +9,9 @@
 
 enum { MOST_DUTY = 20 /* a twentieth of a core */ };
 
-static const struct channel thread_cpu_kind = { CHANNEL_SAMPLES, "threadcpu", UNIT_MICROSECONDS,
+static const struct channel thread_cpu_kind = { CHANNEL_SAMPLES, KIND_THREAD_CPU, UNIT_MICROSECONDS,
                                                 "CPU time by thread" };
-static const struct channel thread_alloc_kind = { CHANNEL_SAMPLES, "threadalloc", UNIT_BYTES,
-                                                  "Allocation by thread" };
+
 static const struct channel allocation_series = { CHANNEL_SERIES, "alloc.rate", UNIT_BYTE_RATE,
                                                   "Allocation rate" };
 static const struct channel state_series[THREAD_STATES] = {

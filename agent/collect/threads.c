@@ -1,6 +1,7 @@
 #include "collect/threads.h"
 
 #include "collect/cpu_sampler.h"
+#include "collect/inbox.h"
 #include "jvm/java_text.h"
 
 #include <pthread.h>
@@ -10,6 +11,9 @@
 
 /* In `by_os_id`, for a thread that ended while the others were being adopted. */
 #define ENDED_UNSEEN UINT32_MAX
+
+const struct channel thread_alloc_kind = { CHANNEL_SAMPLES, KIND_THREAD_ALLOC, UNIT_BYTES,
+                                           "Allocation by thread" };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t pin = PTHREAD_MUTEX_INITIALIZER;
@@ -220,7 +224,11 @@ void threads_end_current(JNIEnv *jni)
     threads_lock();
     struct tracked_thread *thread = find(gettid());
     if (thread) {
-        threads_count_allocation(thread);
+        /* Many threads end before any poll has seen them. */
+        struct entry rest = { ENTRY_SAMPLE, .thread = thread, .channel = &thread_alloc_kind,
+                              .time = jvm_now(), .weight = threads_count_allocation(thread) };
+        if (rest.weight > 0)
+            inbox_put(rest, &(struct entry_parts){ 0 });
         end(thread);
         object = atomic_exchange(&thread->object, NULL);
     } else if (adopting) {

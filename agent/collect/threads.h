@@ -58,6 +58,8 @@ struct tracked_thread {
     } record;
 };
 
+extern const struct channel thread_alloc_kind;
+
 bool threads_start(struct error *error);
 /* The lock is held only for a few system calls at a time, and never across a call into the JVM. */
 void threads_lock(void);

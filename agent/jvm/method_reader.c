@@ -126,9 +126,13 @@ static struct scope interpreted_scope(struct raw_frame frame)
  * before its own pc. Past the last one lie only slow paths and stubs. */
 static uint32_t find_scope(uintptr_t blob, uintptr_t data, uintptr_t pc)
 {
+    enum { SEARCHED_PARTS = 16 };
     uintptr_t first = data + peek_int(blob + layout.nmethod_pcs);
     intptr_t count = (intptr_t)(data + peek_int(blob + layout.nmethod_pcs_end) - first) / layout.pc_size;
     intptr_t wanted = (intptr_t)(pc - blob_code(blob));
+    /* The search's first steps would each wait for memory in turn. */
+    for (intptr_t part = 1; part < SEARCHED_PARTS; part++)
+        __builtin_prefetch((const void *)(first + count * part / SEARCHED_PARTS * layout.pc_size));
     intptr_t low = 0;
     for (intptr_t high = count; low < high;) {
         intptr_t middle = low + (high - low) / 2;
@@ -149,6 +153,7 @@ static size_t compiled_scopes(uintptr_t blob, uintptr_t pc, struct scope scopes[
         outside ? peek(blob + layout.blob_mutable_data) + peek_int(blob + layout.blob_relocation_size)
                 : blob + peek_int(blob + layout.nmethod_metadata);
     uintptr_t stream = blob_place(blob, layout.nmethod_scopes_begin, layout.nmethod_scopes_offset, data);
+    __builtin_prefetch((const void *)metadata);
     size_t count = 0;
     for (uint32_t offset = find_scope(blob, data, pc); offset && count < MAX_SCOPES; count++) {
         uintptr_t at = stream + offset;

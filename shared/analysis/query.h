@@ -6,8 +6,6 @@
 #define KIND_CPU "cpu"
 #define KIND_WALL "wall"
 /* Samples without stacks, which feed the table of threads. */
-#define KIND_THREAD_CPU "threadcpu"
-#define KIND_THREAD_ALLOC "threadalloc"
 
 /* What a row stands for. From LEVEL_THREAD on, it takes the place of the stack. */
 enum level {

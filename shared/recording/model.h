@@ -13,6 +13,9 @@ enum {
 
 /* The kind that is made of spans, not of samples. */
 #define KIND_WALL "wall"
+/* Stackless kinds: what a thread used since it was last looked at. */
+#define KIND_THREAD_CPU "threadcpu"
+#define KIND_THREAD_ALLOC "threadalloc"
 /* Kinds whose samples hold exact numbers of calls. */
 #define KIND_TRACE "trace"
 #define KIND_CALLS "calls"
