@@ -44,46 +44,75 @@ static bool add_weight(struct digest *digest, struct source source, struct weigh
     return true;
 }
 
-/* Stacks of twice the mean weight or more stay exact. The others are taken in groups of that much weight, and
- * one of each group, chosen by weight, stands for it. So at most half remain. */
-static void halve(struct weights *weights, uint64_t *random)
+/* Pivotal sampling: two stacks that are lighter than `least` play for their joint weight, with odds that
+ * leave each one's expected weight as it was, until every winner has `least`. Heavier stacks stay exact. */
+static void merge_light(struct weights *weights, int64_t least, uint64_t *random)
 {
-    int64_t sum = 0;
-    for (size_t i = 0; i < weights->count; i++)
-        sum += weights->items[i].weight;
-    int64_t enough = MAX(2 * (sum / (int64_t)weights->count), 2), gathered = 0;
     size_t kept = 0;
-    struct weighted chosen = { 0 };
+    struct weighted waiting = { 0 };
     for (size_t i = 0; i < weights->count; i++) {
         struct weighted item = weights->items[i];
-        if (item.weight >= enough) {
+        if (item.weight >= least) {
             weights->items[kept++] = item;
             continue;
         }
-        gathered += item.weight;
-        if ((int64_t)random_below(random, gathered) < item.weight)
-            chosen = item;
-        chosen.weight = gathered;
-        if (gathered >= enough) {
-            weights->items[kept++] = chosen;
-            gathered = 0;
-        }
+        int64_t sum = waiting.weight + item.weight, prize = MIN(sum, least), rest = sum - prize;
+        bool item_wins = (int64_t)random_below(random, prize - rest) < item.weight - rest;
+        struct weighted winner = item_wins ? item : waiting, loser = item_wins ? waiting : item;
+        winner.weight = prize;
+        loser.weight = rest;
+        if (prize == least)
+            weights->items[kept++] = winner;
+        waiting = prize == least ? loser : winner;
     }
-    if (gathered)
-        weights->items[kept++] = chosen;
+    if (waiting.weight)
+        weights->items[kept++] = waiting;
     weights->count = kept;
 }
 
+static void release_maps(struct digest *digest)
+{
+    map_release(&digest->node_numbers);
+    map_release(&digest->weight_numbers);
+}
+
+static bool is_over(const struct digest *digest, size_t percent)
+{
+    return digest->nodes.count * 100 >= DIGEST_NODES * percent ||
+           digest->weights.count * 100 >= DIGEST_STACKS * percent;
+}
+
+/* The same test as after a rebuild, for much less. `used` has room for a flag by node. */
+static bool would_be_over(const struct digest *digest, size_t percent, bool *used)
+{
+    struct digest rebuilt = { .weights.count = digest->weights.count };
+    memset(used, 0, digest->nodes.count * sizeof *used);
+    for (size_t i = 0; i < digest->weights.count; i++)
+        for (uint32_t node = digest->weights.items[i].stack; node && !used[node];
+             node = digest->nodes.items[node].parent) {
+            used[node] = true;
+            rebuilt.nodes.count++;
+        }
+    return is_over(&rebuilt, percent);
+}
+
+/* The threshold rises no further than it must, since the error grows with it. */
 static bool thin(struct digest *digest)
 {
-    digest_finish(digest);
+    enum { FULL_AFTER_PERCENT = 60 };
+    release_maps(digest);
     struct digest old = *digest;
-    halve(&old.weights, &old.random);
-    *digest = (struct digest){ .random = old.random, .thinned = true };
     struct source source = { old.nodes.items, calloc(old.nodes.count, sizeof *source.copies) };
-    bool done = source.copies;
+    bool *used = malloc(old.nodes.count * sizeof *used), done = used && source.copies;
+    for (; done; old.least += old.least / 4 + 1) {
+        merge_light(&old.weights, old.least, &old.random);
+        if (!would_be_over(&old, FULL_AFTER_PERCENT, used))
+            break;
+    }
+    *digest = (struct digest){ .least = old.least, .random = old.random, .thinned = true };
     for (size_t i = 0; done && i < old.weights.count; i++)
         done = add_weight(digest, source, old.weights.items[i]);
+    free(used);
     free(source.copies);
     digest_release(&old);
     return done;
@@ -109,7 +138,7 @@ bool digest_add(struct digest *digest, const struct lens *lens, const struct seg
     for (size_t i = 0; done && i < weights.count; i++) {
         if (passes(lens, source.nodes, weights.items[i].stack))
             done = add_weight(digest, source, weights.items[i]);
-        if (done && (digest->nodes.count >= DIGEST_NODES || digest->weights.count >= DIGEST_STACKS)) {
+        if (done && is_over(digest, 100)) {
             done = thin(digest);
             memset(source.copies, 0, segment->nodes.count * sizeof *source.copies);
         }
@@ -122,13 +151,20 @@ bool digest_add(struct digest *digest, const struct lens *lens, const struct seg
 
 void digest_finish(struct digest *digest)
 {
-    map_release(&digest->node_numbers);
-    map_release(&digest->weight_numbers);
+    release_maps(digest);
+    /* Errors are told from the number of samples, and a thinned digest knows no more than one for each
+     * `least`. */
+    if (digest->least)
+        merge_light(&digest->weights, digest->least, &digest->random);
+    for (size_t i = 0; digest->least && i < digest->weights.count; i++) {
+        struct weighted *item = &digest->weights.items[i];
+        item->samples = MIN(item->samples, MAX(item->weight / digest->least, 1));
+    }
 }
 
 void digest_release(struct digest *digest)
 {
-    digest_finish(digest);
+    release_maps(digest);
     array_release(&digest->nodes);
     array_release(&digest->weights);
 }

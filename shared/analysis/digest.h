@@ -12,6 +12,7 @@ struct digest {
     struct weights weights;
     struct map node_numbers;   /* by parent and frame */
     struct map weight_numbers; /* by a hash of stack, thread, subject and state: an index plus one */
+    int64_t least;             /* lighter stacks were merged; 0 while it is exact */
     uint64_t random;
     bool thinned;
 };
@@ -19,6 +20,6 @@ struct digest {
 /* Returns false when memory runs out. */
 bool digest_add(struct digest *digest, const struct lens *lens, const struct segment *segment,
                 struct range range);
-/* Frees what only adding needs. */
+/* After the last segment. */
 void digest_finish(struct digest *digest);
 void digest_release(struct digest *digest);

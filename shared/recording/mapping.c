@@ -14,17 +14,17 @@ static uint32_t copy_string(const struct mapping *mapping, struct symbols *symbo
     return strings_intern_text(&symbols->strings, strings_text(&mapping->strings, string));
 }
 
-static uint32_t keep_text(struct symbols *symbols, struct buffer *text)
+static uint32_t keep_text(struct strings *strings, struct buffer *text)
 {
-    symbols->failed |= text->failed;
-    uint32_t string = strings_intern_text(&symbols->strings, buffer_text(text));
+    strings->failed |= text->failed;
+    uint32_t string = strings_intern_text(strings, buffer_text(text));
     buffer_release(text);
     return string;
 }
 
-uint32_t mapping_subject(const struct mapping *mapping, struct symbols *symbols, uint32_t subject)
+uint32_t mapping_subject(const struct mapping *mapping, struct strings *strings, uint32_t subject)
 {
-    const char *text = strings_text(&symbols->strings, subject), *generated = strstr(text, "$$");
+    const char *text = strings_text(strings, subject), *generated = strstr(text, "$$");
     size_t length = strcspn(text, "[@: ");
     uint32_t original = map_get(&mapping->classes, hash_bytes(text, length));
     /* Lambdas and proxies are named after their class at run time. */
@@ -34,7 +34,14 @@ uint32_t mapping_subject(const struct mapping *mapping, struct symbols *symbols,
         return subject;
     struct buffer renamed = { 0 };
     buffer_printf(&renamed, "%s%s", strings_text(&mapping->strings, original), text + length);
-    return keep_text(symbols, &renamed);
+    return keep_text(strings, &renamed);
+}
+
+const char *mapping_field(const struct mapping *mapping, const char *class, const char *field)
+{
+    uint32_t original =
+        map_get(&mapping->fields, mapping_member_key(hash_bytes(class, strlen(class)), field));
+    return original ? strings_text(&mapping->strings, original) : field;
 }
 
 static uint32_t original_frame(const struct mapping *mapping, struct symbols *symbols,
@@ -94,10 +101,10 @@ size_t mapping_frames(const struct mapping *mapping, struct symbols *symbols, ui
     struct candidates found = { 0 };
     if (renamed.kind == METHOD_JAVA) {
         const char *owner = strings_text(&symbols->strings, renamed.owner);
-        uint64_t key = mapping_method_key(hash_bytes(owner, strlen(owner)),
+        uint64_t key = mapping_member_key(hash_bytes(owner, strlen(owner)),
                                           strings_text(&symbols->strings, renamed.name));
         found = find_candidates(mapping, method_at(mapping, map_get(&mapping->first_methods, key)), line);
-        renamed.owner = mapping_subject(mapping, symbols, renamed.owner);
+        renamed.owner = mapping_subject(mapping, &symbols->strings, renamed.owner);
     }
     if (found.count == 1) {
         size_t depth =
@@ -113,7 +120,7 @@ size_t mapping_frames(const struct mapping *mapping, struct symbols *symbols, ui
             buffer_printf(&names, "%s%s", i ? "|" : "",
                           strings_text(&mapping->strings, found.methods[i]->name));
         buffer_printf(&names, "%s", found.more ? "|etc" : "");
-        renamed.name = keep_text(symbols, &names);
+        renamed.name = keep_text(&symbols->strings, &names);
         line = 0;
     }
     frames[0] = symbols_frame(symbols, symbols_method(symbols, renamed), line);
@@ -149,7 +156,8 @@ static void rename_class(const struct mapping *mapping, struct symbols *symbols,
     if (!json_object_is_type(text, json_type_string))
         return;
     uint32_t string = strings_intern_text(&symbols->strings, json_object_get_string(text));
-    json_object_set_string(text, strings_text(&symbols->strings, mapping_subject(mapping, symbols, string)));
+    json_object_set_string(
+        text, strings_text(&symbols->strings, mapping_subject(mapping, &symbols->strings, string)));
 }
 
 /* Documents name code under these keys, at whatever depth. */
@@ -165,6 +173,13 @@ static void rename_within(const struct mapping *mapping, struct symbols *symbols
         for (size_t i = 0; !strcmp(key, "classes") && i < json_length(value); i++)
             rename_class(mapping, symbols, json_get(json_object_array_get_idx(value, i), "name"));
         rename_within(mapping, symbols, value);
+    }
+    if (json_object_get_string_len(json_get(document, "site"))) {
+        json_object *frames = json_object_new_array();
+        append_frames(mapping, symbols, json_get_text(document, "site"), frames);
+        if (json_length(frames))
+            json_put(document, "site", json_object_get(json_object_array_get_idx(frames, 0)));
+        json_object_put(frames);
     }
     json_object *stack = json_get(document, "stack");
     if (!json_length(stack))

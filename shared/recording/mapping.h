@@ -22,5 +22,7 @@ void mapping_apply(const struct mapping *mapping, struct recording *recording);
 size_t mapping_frames(const struct mapping *mapping, struct symbols *symbols, uint32_t method, uint32_t line,
                       uint32_t frames[MAPPING_MOST_INLINED]);
 /* Renames the class that a string begins with, as in "a.b[]" or "a.b@1f". */
-uint32_t mapping_subject(const struct mapping *mapping, struct symbols *symbols, uint32_t subject);
+uint32_t mapping_subject(const struct mapping *mapping, struct strings *strings, uint32_t subject);
+/* Takes the obfuscated names. The result lasts as long as the mapping, or is `field`. */
+const char *mapping_field(const struct mapping *mapping, const char *class, const char *field);
 void mapping_document(const struct mapping *mapping, struct symbols *symbols, json_object *document);

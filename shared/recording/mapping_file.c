@@ -63,20 +63,23 @@ static bool parse_method(struct parser *parser, char *text, struct mapped_method
     return !*text;
 }
 
-static bool add_method(struct parser *parser, const char *obfuscated, struct mapped_method method, bool has_original)
+static bool add_method(struct parser *parser, const char *obfuscated, struct mapped_method method,
+                       bool has_original)
 {
     struct mapping *mapping = parser->mapping;
-    uint64_t key = mapping_method_key(parser->class_key, obfuscated);
+    uint64_t key = mapping_member_key(parser->class_key, obfuscated);
     uint32_t earlier = map_get(&parser->last_methods, key);
-    if (!array_push(&mapping->methods, method) || !map_put(&parser->last_methods, key, mapping->methods.count))
+    if (!array_push(&mapping->methods, method) ||
+        !map_put(&parser->last_methods, key, mapping->methods.count))
         return false;
     if (!earlier)
         return map_put(&mapping->first_methods, key, mapping->methods.count);
     /* Inlining is written as neighbours with the same lines, the innermost first. */
     struct mapped_method *before = &mapping->methods.items[earlier - 1];
     before->next = mapping->methods.count;
-    before->is_inlined = earlier + 1 == before->next && has_original && method.has_lines && before->has_lines &&
-                         before->first_line == method.first_line && before->last_line == method.last_line;
+    before->is_inlined = earlier + 1 == before->next && has_original && method.has_lines &&
+                         before->has_lines && before->first_line == method.first_line &&
+                         before->last_line == method.last_line;
     return true;
 }
 
@@ -110,8 +113,13 @@ static bool parse_line(void *target, char *line, struct error *error)
         if (!parse_method(parser, original, &method, &has_original))
             return malformed(error);
         stored = add_method(parser, obfuscated, method, has_original);
-    } else if (!strpbrk(original, " \t")) {
-        return malformed(error); /* not a field, but a class that lacks its colon */
+    } else {
+        char *name = trim(original + strcspn(original, " \t"));
+        if (!is_name(name))
+            return malformed(error);
+        uint32_t field = strings_intern_text(&parser->mapping->strings, name);
+        stored = field &&
+                 map_put(&parser->mapping->fields, mapping_member_key(parser->class_key, obfuscated), field);
     }
     return (stored && !parser->mapping->strings.failed) || fail(error, "out of memory");
 }
@@ -119,7 +127,8 @@ static bool parse_line(void *target, char *line, struct error *error)
 struct mapping *mapping_parse(const char *text, struct error *error)
 {
     struct parser parser = { calloc(1, sizeof *parser.mapping) };
-    bool parsed = parser.mapping ? lines_each(text, parse_line, &parser, error) : fail(error, "out of memory");
+    bool parsed =
+        parser.mapping ? lines_each(text, parse_line, &parser, error) : fail(error, "out of memory");
     map_release(&parser.last_methods);
     if (parsed && parser.class)
         return parser.mapping;
@@ -146,6 +155,7 @@ void mapping_free(struct mapping *mapping)
         return;
     strings_release(&mapping->strings);
     map_release(&mapping->classes);
+    map_release(&mapping->fields);
     map_release(&mapping->first_methods);
     array_release(&mapping->methods);
     free(mapping);

@@ -21,11 +21,12 @@ struct mapped_method {
 struct mapping {
     struct strings strings;
     struct map classes;       /* to the original name */
+    struct map fields;        /* likewise */
     struct map first_methods; /* to an index plus one */
     ARRAY(struct mapped_method) methods;
 };
 
-static inline uint64_t mapping_method_key(uint64_t class_key, const char *name)
+static inline uint64_t mapping_member_key(uint64_t class_key, const char *name)
 {
     return hash_word(class_key) + hash_bytes(name, strlen(name));
 }

@@ -14,14 +14,14 @@ struct known_method {
 };
 
 struct known_frame {
-    uint32_t frame;  /* the recording's */
+    uint32_t frame;   /* the recording's */
     uint32_t inlined; /* where the frames that a mapping puts below it begin in `inlined`, or 0 */
-    id_list callees; /* by rank */
+    id_list callees;  /* by rank */
 };
 
 struct known_node {
     uint32_t frame; /* the segment's */
-    uint32_t node; /* its place among the decoded nodes, which a mapping may add to */
+    uint32_t node;  /* its place among the decoded nodes, which a mapping may add to */
     uint16_t depth;
     uint16_t added; /* by the mapping, down to here */
 };
@@ -97,8 +97,8 @@ static struct segment_decoder *segment_decoder_new(struct recording *recording, 
     check(decoder,
           array_push(&decoder->strings, 0) && array_push(&decoder->methods, (struct known_method){ 0 }) &&
               array_push(&decoder->frames, (struct known_frame){ 0 }) &&
-              array_push(&decoder->nodes, (struct known_node){ 0 }) && array_push(&decoder->stacks, 0) && array_push(&decoder->inlined, 0) &&
-              array_push(&decoder->threads, (struct known_thread){ 0 }));
+              array_push(&decoder->nodes, (struct known_node){ 0 }) && array_push(&decoder->stacks, 0) &&
+              array_push(&decoder->inlined, 0) && array_push(&decoder->threads, (struct known_thread){ 0 }));
     return decoder;
 }
 
@@ -203,7 +203,8 @@ static bool subjects_are_classes(const struct channel *channel)
 {
     if (channel->type == CHANNEL_SAMPLES && strncmp(channel->name, "probe:", strlen("probe:")))
         return true;
-    return strcasestr(channel->subject, "class") || strcasestr(channel->subject, "exception") || strcasestr(channel->subject, "lock");
+    return strcasestr(channel->subject, "class") || strcasestr(channel->subject, "exception") ||
+           strcasestr(channel->subject, "lock");
 }
 
 static void read_channel(struct segment_decoder *decoder)
@@ -276,17 +277,20 @@ static inline uint32_t read_step(struct segment_decoder *decoder, uint32_t calle
     return line_rank ? method->frames.items[line_rank - 1] : read_new_frame(decoder, method);
 }
 
-/* Makes the frame the callee of `known`'s node, and moves on to it. A mapping's frames can fill a stack, and what is deeper then goes to the last that fitted. */
+/* Makes the frame the callee of `known`'s node, and moves on to it. A mapping's frames can fill a stack, and
+ * what is deeper then goes to the last that fitted. */
 static inline void add_node(struct segment_decoder *decoder, struct known_node *known, uint32_t frame)
 {
     struct segment *segment = decoder->segment;
-    if (known->depth + known->added <= STACK_MAX_DEPTH && check(decoder, array_push(&segment->nodes, (struct stack_node){ known->node, frame })))
+    if (known->depth + known->added <= STACK_MAX_DEPTH &&
+        check(decoder, array_push(&segment->nodes, (struct stack_node){ known->node, frame })))
         known->node = (uint32_t)segment->nodes.count - 1;
 }
 
 static void read_stack(struct segment_decoder *decoder)
 {
-    struct known_node known = decoder->nodes.items[below(decoder, get(decoder, COLUMN_STACKS), decoder->nodes.count)];
+    struct known_node known =
+        decoder->nodes.items[below(decoder, get(decoder, COLUMN_STACKS), decoder->nodes.count)];
     size_t steps = below(decoder, get(decoder, COLUMN_STEPS), STACK_MAX_DEPTH - known.depth + 1);
     if (!check(decoder, array_reserve(&decoder->nodes, decoder->nodes.count + steps)))
         return;
@@ -297,7 +301,8 @@ static void read_stack(struct segment_decoder *decoder)
         const struct known_frame *frame = &decoder->frames.items[known.frame];
         known.depth++;
         add_node(decoder, &known, frame->frame);
-        for (uint32_t at = frame->inlined; at && decoder->inlined.items[at] && known.added < STACK_MAX_DEPTH; at++) {
+        for (uint32_t at = frame->inlined; at && decoder->inlined.items[at] && known.added < STACK_MAX_DEPTH;
+             at++) {
             known.added++;
             add_node(decoder, &known, decoder->inlined.items[at]);
         }
@@ -306,11 +311,13 @@ static void read_stack(struct segment_decoder *decoder)
     check(decoder, array_push(&decoder->stacks, known.node));
 }
 
-static uint32_t get_subject(struct segment_decoder *decoder, const struct known_channel *channel, enum column column)
+static uint32_t get_subject(struct segment_decoder *decoder, const struct known_channel *channel,
+                            enum column column)
 {
     uint32_t subject = get_string(decoder, column);
     struct recording *recording = decoder->recording;
-    return channel->renames ? mapping_subject(recording->mapping, &recording->symbols, subject) : subject;
+    return channel->renames ? mapping_subject(recording->mapping, &recording->symbols.strings, subject)
+                            : subject;
 }
 
 static inline struct known_channel *find_channel(struct segment_decoder *decoder, uint64_t index,

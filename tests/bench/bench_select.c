@@ -3,7 +3,6 @@
 #include "analysis/findings.h"
 #include "analysis/spikes.h"
 #include "analysis/threads.h"
-#include "export/export.h"
 #include "recording/snapshot.h"
 #include "report/report.h"
 #include "support/synthetic.h"
@@ -71,13 +70,6 @@ static void show_callers(void)
     require(root);
     open_wide_nodes(root, root->total.weight / 20);
     tree_free(root);
-    profile_free(profile);
-}
-
-static void export_all(void)
-{
-    struct profile *profile = new_profile();
-    require(export_collapsed(profile, nowhere, &error));
     profile_free(profile);
 }
 
@@ -156,7 +148,6 @@ int main(void)
     measure("Resample the CPU series", resample_cpu, RUNS);
     measure("Find spikes", find_spikes, RUNS);
     measure("Find findings", find_findings, RUNS);
-    measure("Export as collapsed stacks", export_all, 1);
     threads_release(&threads);
     analyzer_free(analyzer);
     recording_free(recording);

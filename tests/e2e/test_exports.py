@@ -157,6 +157,9 @@ def test_proguards_mapping_is_undone(default_jdk, jspike, sandbox, terminal):
     wait_until(lambda: sandbox.collapsed(jvm.pid, "--mapping", "mapping.txt", "--kind", "alloc", "--focus", "Till.keep",
                                          "--count").through("[exported.Till$Receipt]") == 1000, "the receipts")
     assert PRICE in jspike("report", "tree", jvm.pid, "--mapping", "mapping.txt").stdout
+    assert "exported.Till$Receipt" in jspike("report", "histogram", jvm.pid, "-n0", "--mapping", "mapping.txt").stdout
+    heap = jspike("report", "heap", jvm.api("captureHprofSnapshot")["path"], "--json", "--mapping", "mapping.txt").stdout
+    assert "exported.Till$Receipt[]" in heap and "KEPT" in heap
 
     (sandbox.folder / "wide.txt").write_text((sandbox.folder / "mapping.txt").read_text(), encoding="utf-16")
     for file, cause in ("wide.txt", "UTF-16"), ("absent.txt", "No such file"), ("plain.jar", "binary"):

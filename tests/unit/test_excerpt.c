@@ -37,8 +37,8 @@ static void expect_same(const struct recording *recording, view_writer *write, s
     assert_true(
         (write == report_threads ? excerpt_read_threads : excerpt_read_stacks)(&excerpt, &query, &error));
     json_object *whole = answer(write, (struct report){ recording, analyzer, .query = query });
-    json_object *read =
-        answer(write, (struct report){ excerpt.recording, excerpt.analyzer, &excerpt.thread_sums, query });
+    json_object *read = answer(write, (struct report){ excerpt.recording, excerpt.analyzer, query,
+                                                       .thread_sums = &excerpt.thread_sums });
     assert_true(strlen(json_text(whole)) > 400);
     if (write != report_threads)
         assert_string_equal(json_text(read), json_text(whole));

@@ -83,12 +83,12 @@ static int run_open(int argc, char **argv)
     struct error error = { "" };
     if (!operands[0] && !app_check_terminal(&error))
         return run_without_arguments(&ps_subcommand);
-    if (operands[0] &&
-        (heap_is_dump(operands[0]) || (screen.baseline_name && heap_is_dump(screen.baseline_name))))
-        return app_run_heap(operands[0], screen.baseline_name, &error) ? STATUS_DONE : cli_fail(&error);
     if (!inquiry_read_categories(&screen.categories, &error) ||
         !categories_check(screen.categories, NULL, &error) || !mappings_open(&error))
         return cli_fail(&error);
+    if (operands[0] &&
+        (heap_is_dump(operands[0]) || (screen.baseline_name && heap_is_dump(screen.baseline_name))))
+        return app_run_heap(operands[0], screen.baseline_name, &error) ? STATUS_DONE : cli_fail(&error);
     screen.mapping = mappings_get(MAPPING_OF_TARGET);
     struct recording *baseline = NULL;
     if (screen.baseline_name && !(baseline = target_load(screen.baseline_name, &error)))

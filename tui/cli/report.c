@@ -1,6 +1,7 @@
 #include "report/report.h"
 #include "cli/heap_reports.h"
 #include "cli/inquiry.h"
+#include "cli/mappings.h"
 #include "cli/subcommands.h"
 
 #include <string.h>
@@ -69,6 +70,8 @@ static int run_report(int argc, char **argv)
     if (inquiry_baseline() && !view->compares)
         return cli_usage(&report_subcommand,
                          "--baseline works with hotspots, tree, callers and heap, not with %s", view->name);
+    if (!mappings_open(&error))
+        return cli_fail(&error);
     if (!view->write)
         return heap_report_run(&(struct heap_request){ operands[1], inquiry_baseline(),
                                                        layout.top ? report.top : 0, inspect, layout.json });

@@ -2,6 +2,7 @@
 
 #include "heap/describe.h"
 #include "heap/ranking.h"
+#include "recording/mapping.h"
 
 #include <string.h>
 
@@ -232,16 +233,50 @@ void survey_release(struct survey *survey)
     array_release(&survey->classes);
 }
 
+static const struct mapping *own_mapping, *baseline_mapping;
+
+void survey_use_mappings(const struct mapping *own, const struct mapping *of_baseline)
+{
+    own_mapping = own;
+    baseline_mapping = of_baseline;
+}
+
+static void restore_names(struct heap *heap, const struct mapping *mapping)
+{
+    for (struct heap_type *type = heap->types.items; type < heap->types.items + heap->types.count; type++) {
+        if (!type->name)
+            continue;
+        for (uint32_t field = type->first_static; field < type->end_field; field++)
+            heap->fields.items[field].name =
+                mapping_field(mapping, type->name, heap->fields.items[field].name);
+        type->name =
+            strings_text(&heap->names, mapping_subject(mapping, &heap->names,
+                                                       strings_intern_text(&heap->names, type->name)));
+    }
+}
+
+static struct heap *open_and_survey(struct survey *survey, const char *path, const struct mapping *mapping,
+                                    struct progress *progress, struct error *error)
+{
+    struct heap *heap = heap_open(path, progress, error);
+    if (heap && mapping)
+        restore_names(heap, mapping);
+    if (heap && survey_take(survey, heap, progress, error))
+        return heap;
+    heap_free(heap);
+    return NULL;
+}
+
 struct heap *survey_file(struct survey *survey, const char *path, const char *baseline,
                          struct progress *progress, struct error *error)
 {
     struct survey before = { 0 };
-    struct heap *heap = baseline ? survey_file(&before, baseline, NULL, progress, error) : NULL;
+    struct heap *heap =
+        baseline ? open_and_survey(&before, baseline, baseline_mapping, progress, error) : NULL;
     bool ready = heap || !baseline;
     heap_free(heap);
-    heap = ready ? heap_open(path, progress, error) : NULL;
-    ready = heap && survey_take(survey, heap, progress, error) &&
-            (!baseline || survey_compare(survey, &before, error));
+    heap = ready ? open_and_survey(survey, path, own_mapping, progress, error) : NULL;
+    ready = heap && (!baseline || survey_compare(survey, &before, error));
     survey_release(&before);
     if (!ready)
         heap_free(heap);

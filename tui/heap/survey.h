@@ -41,6 +41,10 @@ bool survey_take(struct survey *survey, const struct heap *heap, struct progress
 bool survey_compare(struct survey *survey, const struct survey *baseline, struct error *error);
 void survey_release(struct survey *survey);
 
+struct mapping;
+
+/* From now on survey_file restores the names of classes and fields. Either may be NULL. */
+void survey_use_mappings(const struct mapping *own, const struct mapping *of_baseline);
 /* Opens a heap and surveys it. With a baseline's path, that dump is surveyed and freed first. */
 struct heap *survey_file(struct survey *survey, const char *path, const char *baseline,
                          struct progress *progress, struct error *error);
