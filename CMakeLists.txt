@@ -62,7 +62,7 @@ function(add_parts flavour)
 
     add_library(agent${flavour} STATIC EXCLUDE_FROM_ALL ${agent_sources} ${CMAKE_BINARY_DIR}/empty.c)
     add_dependencies(agent${flavour} runtime_classes)
-    target_include_directories(agent${flavour} PUBLIC agent PRIVATE ${CMAKE_BINARY_DIR}/generated)
+    target_include_directories(agent${flavour} PUBLIC agent ${CMAKE_BINARY_DIR}/generated)
     target_include_directories(agent${flavour} SYSTEM PUBLIC ${JDK_HOME}/include ${JDK_HOME}/include/linux)
     target_link_libraries(agent${flavour} PUBLIC shared${flavour} ${IBERTY_ARCHIVE})
 

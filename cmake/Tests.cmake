@@ -16,9 +16,11 @@ file(GLOB support_sources CONFIGURE_DEPENDS tests/unit/support/*.c)
 
 # Adds a program for each source, as a part of the target `group`, linked with the given flavour of the parts.
 function(add_test_programs group flavour)
-    add_library(support${flavour} STATIC EXCLUDE_FROM_ALL ${support_sources} ${CMAKE_BINARY_DIR}/empty.c)
-    target_include_directories(support${flavour} PUBLIC tests/unit)
-    target_link_libraries(support${flavour} PUBLIC tui${flavour} agent${flavour} ${CMOCKA_LIBRARY})
+    if(NOT TARGET support${flavour})
+        add_library(support${flavour} STATIC EXCLUDE_FROM_ALL ${support_sources} ${CMAKE_BINARY_DIR}/empty.c)
+        target_include_directories(support${flavour} PUBLIC tests/unit)
+        target_link_libraries(support${flavour} PUBLIC tui${flavour} agent${flavour} ${CMOCKA_LIBRARY})
+    endif()
     foreach(source ${ARGN})
         cmake_path(GET source STEM name)
         add_executable(${name} EXCLUDE_FROM_ALL ${source})
@@ -41,6 +43,11 @@ foreach(source ${unit_sources})
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# Programs that end-to-end tests run.
+file(GLOB tool_sources CONFIGURE_DEPENDS tests/tools/*.c)
+add_custom_target(tools_programs ALL)
+add_test_programs(tools "" ${tool_sources})
 
 file(GLOB bench_sources CONFIGURE_DEPENDS tests/bench/*.c)
 add_custom_target(bench_programs)

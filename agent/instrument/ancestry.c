@@ -3,6 +3,8 @@
 #include "analysis/patterns.h"
 #include "jvm/java_text.h"
 
+#include <stdio.h>
+
 /* Classes that extend each other would be loaded in turn without end. */
 enum { DEEPEST_LOADING = 32, LOCAL_REFERENCES = 16 };
 
@@ -48,27 +50,32 @@ static void add_class(struct ancestry *ancestry, jclass class)
     JNI(PopLocalFrame, NULL);
 }
 
+jclass ancestry_load(JNIEnv *jni, jobject loader, const char *internal_name)
+{
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "%s", internal_name);
+    java_class_name(name);
+    jclass class = NULL;
+    if (loading_depth < DEEPEST_LOADING && JNI(PushLocalFrame, LOCAL_REFERENCES) == JNI_OK) {
+        loading_depth++;
+        jstring text = JNI(NewStringUTF, name);
+        class = jvm_call_static(jni, jvm_class(jni, "java/lang/Class"), "forName",
+                                "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;", text,
+                                JNI_FALSE, loader)
+                    .l;
+        loading_depth--;
+        class = JNI(PopLocalFrame, class);
+    }
+    jvm_threw(jni);
+    return class;
+}
+
 static void add_by_constant(struct ancestry *ancestry, uint16_t index)
 {
     JNIEnv *jni = ancestry->jni;
-    char name[NAME_BYTES];
-    java_text(name, sizeof name, class_name_at(ancestry->file, index));
-    java_class_name(name);
-    if (index == ancestry->file->this_class || loading_depth >= DEEPEST_LOADING ||
-        JNI(PushLocalFrame, LOCAL_REFERENCES) != JNI_OK) {
-        strings_intern_text(&ancestry->names, name);
-        return;
-    }
-    loading_depth++;
-    jstring text = JNI(NewStringUTF, name);
-    jclass class = jvm_call_static(jni, jvm_class(jni, "java/lang/Class"), "forName",
-                                   "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;", text,
-                                   JNI_FALSE, ancestry->loader)
-                       .l;
-    loading_depth--;
-    jvm_threw(jni);
+    jclass class = ancestry_load(jni, ancestry->loader, class_name_at(ancestry->file, index));
     add_class(ancestry, class);
-    JNI(PopLocalFrame, NULL);
+    JNI(DeleteLocalRef, class);
 }
 
 static void look_up(struct ancestry *ancestry)
@@ -76,7 +83,10 @@ static void look_up(struct ancestry *ancestry)
     if (ancestry->loaded) {
         add_class(ancestry, ancestry->loaded);
     } else {
-        add_by_constant(ancestry, ancestry->file->this_class);
+        char name[NAME_BYTES];
+        java_text(name, sizeof name, class_name_at(ancestry->file, ancestry->file->this_class));
+        java_class_name(name);
+        strings_intern_text(&ancestry->names, name);
         add_by_constant(ancestry, ancestry->file->super_class);
         for (struct reader interfaces = ancestry->file->interfaces; reader_left(&interfaces);)
             add_by_constant(ancestry, read_u2(&interfaces));

@@ -18,3 +18,6 @@ struct ancestry {
  * supertypes a moment before the JVM would. */
 bool ancestry_matches(struct ancestry *ancestry, const char *patterns);
 void ancestry_release(struct ancestry *ancestry);
+
+/* Loads a class, named as pkg/Class, without initialising it. NULL if the loader does not find it. */
+jclass ancestry_load(JNIEnv *jni, jobject loader, const char *internal_name);

@@ -129,13 +129,17 @@ static void JNICALL write_tree(JNIEnv *jni, jclass class, jstring thread_name, j
     if (nodes && gained) {
         JNI(GetIntArrayRegion, links, 0, 2 * size, (jint *)nodes);
         JNI(GetLongArrayRegion, gains, 0, 2 * size, (jlong *)gained);
+        uint32_t truncated = (uint32_t)sites_truncated();
+        for (jint i = 1; i < size; i++)
+            if (nodes[nodes[i].parent].frame == truncated)
+                figures.truncated_calls += gained[i].calls;
         samples_written += sites_write(&trace_kind, &thread, nodes, gained, (size_t)size);
     }
     free(nodes);
     free(gained);
 }
 
-/* Counting's results, or the calls that found no room in a tree. */
+/* Counting's results, or the traced calls that found no room at all. */
 static void write_counts(const jlong *counts, size_t sites)
 {
     struct stack_node *nodes = calloc(sites + 2, sizeof *nodes);
@@ -183,8 +187,8 @@ static size_t gather(JNIEnv *jni)
     }
     if (figures.truncated_calls)
         notes_add(
-            "Some traced calls found no room in their tree, and are counted under [truncated]: narrow the "
-            "trace with root= or include=, or raise heap=.");
+            "Some traced calls found no room in their tree, and are under [truncated] without their callers: "
+            "narrow the trace with root= or include=, or raise heap=.");
     return samples_written;
 }
 
@@ -203,9 +207,9 @@ static bool define_runtime(JNIEnv *jni, struct error *error)
 
 static void begin_recording(JNIEnv *jni, bool cpu_time)
 {
-    jvm_call_static(jni, harvest_class, "begin", "(JZJJ)V", (jlong)settings.heap, cpu_time,
+    jvm_call_static(jni, harvest_class, "begin", "(JZJJI)V", (jlong)settings.heap, cpu_time,
                     (jlong)(settings.adaptive ? settings.frequent_calls : INT64_MAX),
-                    (jlong)settings.short_nanoseconds);
+                    (jlong)settings.short_nanoseconds, sites_truncated());
 }
 
 static void end_recording(JNIEnv *jni)

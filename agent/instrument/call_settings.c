@@ -52,7 +52,7 @@ static bool parse_value(struct call_settings *settings, enum key key, const char
         return add_patterns(settings->root, value, error);
     case HEAP:
         return parse_size(value, &settings->heap, error) &&
-               (settings->heap >= 1024 || fail(error, "the least is 1k"));
+               (settings->heap >= 4096 || fail(error, "the least is 4k"));
     case TIME:
         return parse_choice(value, "cpu", "wall", &settings->cpu_time, error);
     case ADAPTIVE:

@@ -27,6 +27,7 @@ struct work {
     size_t chosen_sets[MAX_HOOK_SETS]; /* for the method at hand */
     size_t chosen_count;
     size_t methods;
+    const char *visible_runtime; /* the last that the class's loader was seen to find */
 };
 
 static bool is_jdk_loader(JNIEnv *jni, jobject loader)
@@ -115,6 +116,21 @@ static bool considers(void *context, const struct class_method *method)
     return false;
 }
 
+/* Loaders must pass java.* on to their parents, but a sandbox's may allow only the names on its list. */
+static bool sees_runtime(struct work *work, const struct hook *hook)
+{
+    if (work->class.in_jdk || hook->runtime_class == work->visible_runtime)
+        return true;
+    JNIEnv *jni = work->ancestry.jni;
+    jclass runtime = ancestry_load(jni, work->ancestry.loader, hook->runtime_class);
+    JNI(DeleteLocalRef, runtime);
+    if (runtime)
+        work->visible_runtime = hook->runtime_class;
+    else
+        ledger_skipped(work->class.name, NULL, "its class loader hides the hooks' classes");
+    return runtime != NULL;
+}
+
 static size_t choose(void *context, const struct class_method *method, const struct code *code,
                      struct hook_choice *choices)
 {
@@ -136,7 +152,8 @@ static size_t choose(void *context, const struct class_method *method, const str
         const struct hook_set *set = work->transformation->sets[match.set];
         struct hook_choice *choice = &choices[work->chosen_count];
         *choice = (struct hook_choice){ match.rule->hook, match.rule->site };
-        if (!set->wants_method || set->wants_method(set, &facts, choice))
+        if ((!set->wants_method || set->wants_method(set, &facts, choice)) &&
+            sees_runtime(work, choice->hook))
             work->chosen_sets[work->chosen_count++] = match.set;
     }
     return work->chosen_count;

@@ -113,10 +113,15 @@ def test_calls_past_the_limits_are_still_counted(sandbox, traced, default_jdk):
     assert jvm.ask("overflow 0") == "1"
     assert counts(sandbox, jvm)[path("main", "overflow", "leaf")] == 1
 
-    jvm.api("startTracing", settings="heap=2k")
+    jvm.api("startTracing", settings="heap=5k")
     jvm.ask("fib 22")
+    elapsed = int(jvm.ask("naps 50"))
+    # Out of room for paths, methods keep their own time. Out of all room, they keep their counts.
+    assert 99_000 <= sandbox.collapsed(jvm.pid, "--kind", "trace")["[truncated]", "Traced.nap"] <= elapsed
+    jvm.ask("construct 500")
     calls = counts(sandbox, jvm)
-    assert calls.leaves()["Traced.fib"] == 57313 and calls.through("[truncated]") > 0
+    assert calls.leaves()["Traced.fib"] == 57313 and calls["[truncated]", "Traced.fib"] > 0
+    assert calls.leaves()["Traced$Base.<init>"] == 400 and calls.leaves()[LEAF] == 100_500
     assert any("[truncated]" in note for note in jvm.api("getStatus")["notes"])
 
 

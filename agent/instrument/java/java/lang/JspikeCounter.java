@@ -57,14 +57,14 @@ public final class JspikeCounter {
             return null;
         }
         if (index >= track.pages.length) {
-            if (!track.reserve(8 * (index + 1 - track.pages.length))) {
+            if (!track.reserve(8 * (index + 1 - track.pages.length), 0)) {
                 return null;
             }
             long[][] pages = new long[index + 1][];
             System.arraycopy(track.pages, 0, pages, 0, track.pages.length);
             track.pages = pages;
         }
-        if (track.pages[index] == null && track.reserve(8 * PAGE)) {
+        if (track.pages[index] == null && track.reserve(8 * PAGE, 0)) {
             track.pages[index] = new long[PAGE];
         }
         return track.pages[index];

@@ -26,18 +26,26 @@ final class JspikeHarvest implements JspikeTrack.Visitor {
 
     /** In nanoseconds: what a call costs its caller, and how much of that lies between its clock readings. */
     private static final class Costs {
-        double timed = Double.MAX_VALUE;
+        double timed;
         double timedWithin = Double.MAX_VALUE;
-        double untimed = Double.MAX_VALUE;
+        double untimed;
         double sampleWithin = Double.MAX_VALUE;
+        /** The least that a call has taken in all: without hooks, always timed, and seldom timed. */
+        double bareRun = Double.MAX_VALUE;
+        double timedRun = Double.MAX_VALUE;
+        double sampledRun = Double.MAX_VALUE;
     }
 
-    static void begin(long bytes, boolean cpuTime, long frequentCalls, long shortNanos) {
+    /** No bytes means the default. */
+    static void begin(long bytes, boolean cpuTime, long frequentCalls, long shortNanos, int truncatedSite) {
+        long budget = bytes > 0 ? bytes : Math.min(Runtime.getRuntime().maxMemory() / 16, 64 << 20);
         JspikeTracer.cpuTime = cpuTime;
         JspikeTracer.frequentCalls = frequentCalls;
         JspikeTracer.shortNanos = shortNanos;
+        JspikeTracer.truncatedSite = truncatedSite;
+        JspikeTracer.bytesForEdges = budget / 2;
         JspikeCounter.reset();
-        JspikeTrack.reset(bytes > 0 ? bytes : Math.min(Runtime.getRuntime().maxMemory() / 16, 64 << 20));
+        JspikeTrack.reset(budget);
     }
 
     static void end() {
@@ -64,7 +72,7 @@ final class JspikeHarvest implements JspikeTrack.Visitor {
         makeRoom(size);
         Costs cost = costs[tree.cpuClock == 0 ? WALL : CPU];
         read(tree, nodes, size, cost);
-        sumChildren(nodes, size, cost);
+        sumChildren(nodes, size);
         if (findGains(nodes, size)) {
             Thread thread = track.owner;
             writeTree(thread.getName(), track.recorderId, JspikeTrack.idOf(thread), JspikeTrack.isVirtual(thread),
@@ -85,51 +93,61 @@ final class JspikeHarvest implements JspikeTrack.Visitor {
 
     /** Parents are read first, so while the thread runs on, their own time can only come out short for now. */
     private void read(JspikeTracer.Tree tree, JspikeTracer.Node[] nodes, int size, Costs cost) {
-        for (int id = 0; id < size; id++) {
-            JspikeTracer.Node node = nodes[id];
+        for (int i = 0; i < size; i++) {
+            JspikeTracer.Node node = nodes[i];
             long time = node.time;
-            if (time < 0) {
-                time += Math.max(tree.now(), node.start);
+            long now = JspikeTracer.Node.isOpen(time) ? Math.max(tree.now(), tree.lastStart) : 0;
+            long untimed = Math.max(0, node.count - node.timed);
+            gains[2 * i] = node.count;
+            measured[i] = Math.max(0, JspikeTracer.Node.elapsed(time, now) - node.timed * cost.timedWithin);
+            guessed[i] = Math.max(0, node.guessed - untimed * cost.sampleWithin);
+            childrenMeasured[i] = childrenGuessed[i] = 0;
+            if (node.isPath() || node.isEdge()) {
+                childrenMeasured[node.parentId] += node.timed * cost.timed + untimed * cost.untimed;
             }
-            measured[id] = Math.max(0, time - node.timed * cost.timedWithin);
-            guessed[id] = Math.max(0, node.guessed - Math.max(0, node.count - node.timed) * cost.sampleWithin);
-            childrenMeasured[id] = node.spilled * cost.untimed;
-            childrenGuessed[id] = 0;
+            if (node.isEdge()) {
+                gains[2 * node.id] += gains[2 * i];
+                measured[node.id] += measured[i] + guessed[i];
+                childrenMeasured[node.parentId] += measured[i] + guessed[i];
+                gains[2 * i] = 0;
+                measured[i] = guessed[i] = 0;
+            }
         }
     }
 
-    private void sumChildren(JspikeTracer.Node[] nodes, int size, Costs cost) {
-        for (int id = size - 1; id > 0; id--) {
-            JspikeTracer.Node node = nodes[id];
-            if (node.time >= 0 && node.count > node.timed) {
-                // A call that is not being timed may be waiting for one that is.
-                guessed[id] = Math.max(guessed[id], childrenMeasured[id] - measured[id]);
+    private void sumChildren(JspikeTracer.Node[] nodes, int size) {
+        for (int i = size - 1; i > 0; i--) {
+            JspikeTracer.Node node = nodes[i];
+            if (!node.isPath()) {
+                continue;
             }
-            childrenMeasured[node.parentId] +=
-                measured[id] + node.timed * cost.timed + (node.count - node.timed) * cost.untimed;
-            childrenGuessed[node.parentId] += guessed[id];
+            if (!JspikeTracer.Node.isOpen(node.time) && node.count > node.timed) {
+                // A call that is not being timed may be waiting for one that is.
+                guessed[i] = Math.max(guessed[i], childrenMeasured[i] - measured[i]);
+            }
+            childrenMeasured[node.parentId] += measured[i];
+            childrenGuessed[node.parentId] += guessed[i];
         }
     }
 
     /** Estimates shrink to fit their caller's time. Returns whether anything was gained. */
     private boolean findGains(JspikeTracer.Node[] nodes, int size) {
         boolean gained = false;
-        for (int id = 1; id < size; id++) {
-            JspikeTracer.Node node = nodes[id];
+        for (int i = 1; i < size; i++) {
+            JspikeTracer.Node node = nodes[i];
             int parent = node.parentId;
-            double room = measured[parent] + guessed[parent] - childrenMeasured[parent];
-            if (parent != 0 && childrenGuessed[parent] > Math.max(room, 0)) {
-                guessed[id] *= Math.max(room, 0) / childrenGuessed[parent];
+            double room = Math.max(0, measured[parent] + guessed[parent] - childrenMeasured[parent]);
+            if (parent != 0 && childrenGuessed[parent] > room) {
+                guessed[i] *= room / childrenGuessed[parent];
             }
-            long micros = (long) (measured[id] + guessed[id] - childrenMeasured[id] - childrenGuessed[id]) / 1000;
-            long count = node.count;
-            links[2 * id] = parent;
-            links[2 * id + 1] = node.site >> 1;
-            gains[2 * id] = count - node.reportedCount;
-            gains[2 * id + 1] = Math.max(0, micros - node.reportedMicros);
-            if (gains[2 * id] != 0 || gains[2 * id + 1] != 0) {
-                node.reportedCount = count;
-                node.reportedMicros += gains[2 * id + 1];
+            long micros = (long) (measured[i] + guessed[i] - childrenMeasured[i] - childrenGuessed[i]) / 1000;
+            links[2 * i] = parent;
+            links[2 * i + 1] = node.site >> 1;
+            gains[2 * i] -= node.reportedCount;
+            gains[2 * i + 1] = Math.max(0, micros - node.reportedMicros);
+            if (gains[2 * i] != 0 || gains[2 * i + 1] != 0) {
+                node.reportedCount += gains[2 * i];
+                node.reportedMicros += gains[2 * i + 1];
                 gained = true;
             }
         }
@@ -144,8 +162,8 @@ final class JspikeHarvest implements JspikeTrack.Visitor {
     @DontInline
     private static void untraced(int site) {}
 
-    /** Nanoseconds for so many calls of an empty method. */
-    private static long run(int calls, int site) {
+    /** Nanoseconds for a call of an empty method. */
+    private static double run(int calls, int site) {
         long start = System.nanoTime();
         for (int i = 0; i < calls; i++) {
             if (site == 0) {
@@ -154,7 +172,7 @@ final class JspikeHarvest implements JspikeTrack.Visitor {
                 traced(site);
             }
         }
-        return System.nanoTime() - start;
+        return (System.nanoTime() - start) / (double) calls;
     }
 
     /**
@@ -172,18 +190,20 @@ final class JspikeHarvest implements JspikeTrack.Visitor {
         JspikeTracer.Node timed = track.tree.nodes[1];
         JspikeTracer.Node sampled = track.tree.nodes[2];
         track.tree.shortLimit = Integer.MAX_VALUE;
-        long empty = Long.MAX_VALUE;
-        for (long end = System.nanoTime() + nanos; cost.untimed == Double.MAX_VALUE || System.nanoTime() < end; ) {
+        long end = System.nanoTime() + nanos;
+        do {
             timed.probation = Long.MAX_VALUE;
             timed.skip = timed.gap = 0;
             timed.time = sampled.probation = sampled.timed = sampled.time = 0;
-            empty = Math.min(empty, run(calls, 0));
-            cost.timed = Math.min(cost.timed, Math.max(0, run(calls, timedSite) - empty) / (double) calls);
-            cost.timedWithin = Math.min(cost.timedWithin, timed.time / (double) calls);
-            double rest = run(8 * calls, sampledSite) - 8 * empty - sampled.timed * cost.timed;
-            cost.untimed = Math.min(cost.untimed, Math.max(0, rest) / Math.max(1, 8 * calls - sampled.timed));
-            cost.sampleWithin = Math.min(cost.sampleWithin, sampled.time / (double) sampled.timed);
-        }
+            cost.bareRun = Math.min(cost.bareRun, run(calls, 0));
+            cost.timedRun = Math.min(cost.timedRun, run(calls, timedSite));
+            cost.sampledRun = Math.min(cost.sampledRun, run(8 * calls, sampledSite));
+            cost.timedWithin = Math.min(cost.timedWithin, JspikeTracer.Node.elapsed(timed.time, 0) / (double) calls);
+            cost.sampleWithin =
+                Math.min(cost.sampleWithin, JspikeTracer.Node.elapsed(sampled.time, 0) / (double) sampled.timed);
+        } while (System.nanoTime() < end);
+        cost.timed = Math.max(0, cost.timedRun - cost.bareRun);
+        cost.untimed = Math.max(0, cost.sampledRun - cost.bareRun - cost.timed * sampled.timed / (8 * calls));
         track.forget();
         return new long[] { (long) (1000 * cost.timed), (long) (1000 * cost.untimed) };
     }

@@ -7,25 +7,30 @@ import jdk.internal.vm.annotation.ForceInline;
  * Keeps a call tree for each thread. Every call is counted. Reading the clock costs ten times as much, so once a
  * path has proved short and frequent only a random few of its calls are timed, each standing for those before it.
  * The quick paths store no reference, which would cost a collector's barrier.
+ *
+ * <p>A large program has more paths than any budget holds. Calls that find no room for a path are kept by caller
+ * and callee alone, which still gives each method's count and own time.
  */
 public final class JspikeTracer {
     /** A site's lowest bit marks a constructor without handlers. The rest is its method. */
-    static final int PLAIN_CONSTRUCTOR = 1;
-    private static final int NODE_BYTES = 160;
+    private static final int PLAIN_CONSTRUCTOR = 1;
+    private static final int NODE_BYTES = 144;
     private static final int DEPTH_LIMIT = 2048;
     private static final int LONGEST_GAP = 63;
     /** A call that takes so many times the limit of a short one is no sample of the usual kind. */
     private static final int OUTLIER = 25;
     /** After one, every call is timed for a while: one call for each so many of its nanoseconds. */
     private static final int OUTLIER_NANOS_PER_CALL = 256;
-    /** Makes every reading of a clock larger than any sum of durations. */
-    private static final long BIAS = 1L << 61;
-    private static final long ORIGIN = System.nanoTime();
+    private static final int OPEN_BITS = 12;
+    private static final int MOST_OPEN = (1 << OPEN_BITS) - 1;
 
     /** The settings, for trees to come. */
     static boolean cpuTime;
     static long frequentCalls;
     static long shortNanos;
+    static int truncatedSite;
+    /** The part of the budget that paths must leave. */
+    static long bytesForEdges;
 
     private JspikeTracer() {}
 
@@ -34,30 +39,33 @@ public final class JspikeTracer {
     /** Negative once the clock's thread has ended. */
     static native long readCpuClock(int clock);
 
-    /** One path of calls. It is on its thread's stack at most once. */
+    /**
+     * One of three things. A path is the calls of a method through one chain of callers. A method is all its calls
+     * that have no path; it counts nothing itself. An edge is the calls that lead from a path or method to a method.
+     */
     static final class Node {
         final JspikeTrack track;
-        int parentId;
+        final int parentId;
         final int site;
+        /** The cursor during its calls: its own index, or for an edge, its method's. */
         int id;
         /** Calls to let pass before one is timed. */
         int skip;
         long count;
-        /** The timed calls' durations, less the start of one that is under way, which makes it negative. One
-         * field, so that another thread reads both at once. */
-        long time;
 
-        long start;
+        int index;
+        /** Of a path; the others are past the limit. */
+        int depth;
+        /** The low bits count the timed calls under way. Above them is the sum of ends less the sum of starts.
+         * It is one field so that another thread reads both at once. */
+        long time;
         long timed;
         /** The estimate for the calls that were not timed. */
         long guessed;
         /** How many calls `skip` began with. 0 while all are timed. */
         int gap;
-        int depth;
         /** Calls to time before it may count as short again. */
         long probation;
-        /** Calls below it that found no room in the tree. */
-        long spilled;
 
         long reportedCount;
         long reportedMicros;
@@ -67,19 +75,54 @@ public final class JspikeTracer {
             this.parentId = parentId;
             this.site = site;
         }
+
+        boolean isPath() {
+            return depth <= DEPTH_LIMIT;
+        }
+
+        boolean isEdge() {
+            return id != index;
+        }
+
+        static boolean isOpen(long time) {
+            return (time & MOST_OPEN) != 0;
+        }
+
+        /** The timed calls' durations, up to `now` for those under way. */
+        static long elapsed(long time, long now) {
+            return time + (time & MOST_OPEN) * (now << OPEN_BITS) >>> OPEN_BITS;
+        }
+    }
+
+    /** What a timed call carries, in place of its node. */
+    static final class Timer {
+        final JspikeTrack track;
+        final int level;
+        int node;
+        int gap;
+        long start;
+
+        Timer(JspikeTrack track, int level) {
+            this.track = track;
+            this.level = level;
+        }
     }
 
     static final class Tree {
         /** A parent comes before its children. The first is the root, which is no call. */
         Node[] nodes = new Node[4];
         volatile int size = 1;
+        /** The parent of the methods, once there are any. */
+        int truncated;
+        /** A stack, of which the first `open` are running. */
+        Timer[] timers = new Timer[4];
+        int open;
+        long lastStart;
         /** 0 for the wall clock. */
         final int cpuClock;
-        long frequent = frequentCalls;
+        final long frequent = frequentCalls;
         long shortLimit = shortNanos;
-        int random = (int) System.nanoTime() | 1;
-        /** What the outermost call that found no room carries. */
-        Node escape;
+        int random = (int) System.nanoTime();
 
         Tree(JspikeTrack track) {
             // A virtual thread has no CPU clock of its own.
@@ -88,7 +131,7 @@ public final class JspikeTracer {
         }
 
         long now() {
-            return BIAS + (cpuClock == 0 ? System.nanoTime() - ORIGIN : readCpuClock(cpuClock));
+            return cpuClock == 0 ? System.nanoTime() : readCpuClock(cpuClock);
         }
     }
 
@@ -130,37 +173,45 @@ public final class JspikeTracer {
 
     @ForceInline
     public static void exit(Object carried) {
-        Node node = (Node) carried;
-        if (node == null) {
-            return;
+        if (carried instanceof Node) {
+            Node node = (Node) carried;
+            if (node.track.cursor == node.id) {
+                node.track.cursor = node.parentId;
+                return;
+            }
         }
-        JspikeTrack track = node.track;
-        if (node.time >= 0 && track.cursor == node.id) {
-            track.cursor = node.parentId;
-        } else {
-            exitSlowly(node);
+        if (carried != null) {
+            exitSlowly(carried);
         }
     }
 
     /** A constructor cannot see its super(...) throw, so the one that threw ends its callers too. */
+    @DontInline
     public static void exitThrowingConstructor(Object carried) {
-        for (Node node = (Node) carried; node != null; ) {
-            exitSlowly(node);
-            Node parent = node.track.tree.nodes[node.parentId];
-            node = (parent.site & PLAIN_CONSTRUCTOR) != 0 ? parent : null;
+        if (carried == null) {
+            return;
+        }
+        JspikeTrack track = exitSlowly(carried);
+        for (Node caller = track.tree.nodes[track.cursor]; caller.isPath() && (caller.site & PLAIN_CONSTRUCTOR) != 0; ) {
+            caller = track.tree.nodes[caller.parentId];
+            unwindTo(caller);
         }
     }
 
     /** Ends the calls that an exception left without their exit, as one from super(...) or a full stack does. */
+    @DontInline
     public static void caught(Object carried) {
-        Node node = (Node) carried;
-        if (node != null && node.track.cursor != node.id) {
-            unwindTo(node);
+        if (carried instanceof Timer) {
+            Timer timer = (Timer) carried;
+            stopTimers(timer.track.tree, timer.level + 1);
+            timer.track.cursor = timer.track.tree.nodes[timer.node].id;
+        } else if (carried != null) {
+            unwindTo((Node) carried);
         }
     }
 
     @DontInline
-    private static Node enterSlowly(int site) {
+    private static Object enterSlowly(int site) {
         try {
             JspikeTrack track = JspikeTrack.current();
             if (track == null) {
@@ -169,21 +220,20 @@ public final class JspikeTracer {
             if (track.tree == null) {
                 track.tree = new Tree(track);
             }
-            Node node = track.cursor < 0 ? null : child(track, site);
-            if (node == null) {
-                return spill(track, site);
+            Node node = find(track, track.cursor, site);
+            if (node == null && (node = addChild(track, site)) == null) {
+                JspikeCounter.count(site >> 1);
+                return null;
             }
+            Object carried = node;
             if (node.skip > 0) {
                 node.skip--;
-            } else {
-                long now = track.tree.now();
-                node.start = now;
-                node.time -= now;
-                node.timed++;
+            } else if (track.tree.open < MOST_OPEN) {
+                carried = startTimer(track, node);
             }
             node.count++;
             track.cursor = node.id;
-            return node;
+            return carried;
         } catch (OutOfMemoryError full) {
             JspikeTrack.takeNoMore();
             return null;
@@ -200,18 +250,35 @@ public final class JspikeTracer {
         }
     }
 
-    private static Node child(JspikeTrack track, int site) {
-        Node node = track.table[slot(track.table, track.cursor, site)];
-        return node != null ? node : addChild(track, site);
+    private static Node find(JspikeTrack track, int parentId, int site) {
+        return track.table[slot(track.table, parentId, site)];
     }
 
+    /** Null if there is no room even for an edge. */
     @DontInline
     private static Node addChild(JspikeTrack track, int site) {
         Tree tree = track.tree;
         int depth = tree.nodes[track.cursor].depth + 1;
-        if (depth > DEPTH_LIMIT || !track.reserve(NODE_BYTES) && track.recorderId >= 0) {
+        // Calibration runs on the agent's own threads, and must find room.
+        if (track.recorderId < 0 && tree.size < 3 || depth <= DEPTH_LIMIT && track.reserve(NODE_BYTES, bytesForEdges)) {
+            return add(track, track.cursor, site, depth, 0);
+        }
+        Node method = tree.truncated == 0 ? null : find(track, tree.truncated, site);
+        if (!track.reserve(NODE_BYTES * (method == null ? 2 : 1), 0)) {
             return null;
         }
+        if (tree.truncated == 0) {
+            tree.truncated = add(track, 0, truncatedSite << 1, 1, 0).id;
+        }
+        if (method == null) {
+            method = add(track, tree.truncated, site, DEPTH_LIMIT + 1, 0);
+        }
+        return add(track, track.cursor, site, DEPTH_LIMIT + 1, method.id);
+    }
+
+    /** `method` is 0 for all but an edge. */
+    private static Node add(JspikeTrack track, int parentId, int site, int depth, int method) {
+        Tree tree = track.tree;
         int size = tree.size;
         if (size == tree.nodes.length) {
             Node[] nodes = new Node[2 * size];
@@ -220,75 +287,89 @@ public final class JspikeTracer {
         }
         if (3 * size > track.table.length) {
             Node[] table = new Node[Math.max(16, 2 * track.table.length)];
-            for (int id = 1; id < size; id++) {
-                table[slot(table, tree.nodes[id].parentId, tree.nodes[id].site)] = tree.nodes[id];
+            for (int i = 1; i < size; i++) {
+                table[slot(table, tree.nodes[i].parentId, tree.nodes[i].site)] = tree.nodes[i];
             }
             track.table = table;
         }
-        Node node = new Node(track, track.cursor, site);
-        node.id = size;
+        Node node = new Node(track, parentId, site);
+        node.index = size;
+        node.id = method != 0 ? method : size;
         node.depth = depth;
         node.probation = tree.frequent;
-        track.table[slot(track.table, node.parentId, site)] = node;
+        track.table[slot(track.table, parentId, site)] = node;
         tree.nodes[size] = node;
         tree.size = size + 1;
         return node;
     }
 
-    /** A call that finds no room is only counted, as are all under it. Meanwhile the cursor is inverted. */
-    private static Node spill(JspikeTrack track, int site) {
+    private static Timer startTimer(JspikeTrack track, Node node) {
         Tree tree = track.tree;
-        int cursor = track.cursor;
-        JspikeCounter.count(site >> 1);
-        tree.nodes[cursor < 0 ? ~cursor : cursor].spilled++;
-        if (cursor < 0) {
-            return null;
+        if (tree.open == tree.timers.length) {
+            Timer[] timers = new Timer[2 * tree.open];
+            System.arraycopy(tree.timers, 0, timers, 0, tree.open);
+            tree.timers = timers;
         }
-        if (tree.escape == null) {
-            tree.escape = new Node(track, 0, 0);
+        Timer timer = tree.timers[tree.open];
+        if (timer == null) {
+            timer = tree.timers[tree.open] = new Timer(track, tree.open);
         }
-        tree.escape.parentId = cursor;
-        track.cursor = tree.escape.id = ~cursor;
-        return tree.escape;
+        timer.node = node.index;
+        timer.gap = node.gap;
+        long now = tree.lastStart = timer.start = tree.now();
+        node.gap = 0;
+        node.time += 1 - (now << OPEN_BITS);
+        node.timed++;
+        tree.open++;
+        return timer;
     }
 
     @DontInline
-    private static void exitSlowly(Node node) {
-        if (node.track.cursor != node.id) {
+    private static JspikeTrack exitSlowly(Object carried) {
+        Node node;
+        if (carried instanceof Timer) {
+            Timer timer = (Timer) carried;
+            stopTimers(timer.track.tree, timer.level);
+            node = timer.track.tree.nodes[timer.node];
+        } else {
+            node = (Node) carried;
             unwindTo(node);
         }
-        if (node.time < 0) {
-            stopClock(node.track.tree, node);
-        }
         node.track.cursor = node.parentId;
+        return node.track;
     }
 
-    @DontInline
+    /** Under an edge, which timers are whose is not known; those left over stop with the next timed caller's. */
     private static void unwindTo(Node node) {
         Tree tree = node.track.tree;
-        int cursor = node.track.cursor;
-        for (int id = cursor < 0 ? ~cursor : cursor; id > node.id && node != tree.escape; ) {
-            Node inner = tree.nodes[id];
-            if (inner.time < 0) {
-                stopClock(tree, inner);
+        int level = tree.open;
+        for (; node.isPath() && level > 0; level--) {
+            Node timed = tree.nodes[tree.timers[level - 1].node];
+            if (timed.isPath() && timed.index <= node.index) {
+                break;
             }
-            id = inner.parentId;
         }
+        stopTimers(tree, level);
         node.track.cursor = node.id;
     }
 
-    private static void stopClock(Tree tree, Node node) {
-        long now = tree.now();
-        long duration = now - node.start;
-        node.time += now;
-        if (duration > OUTLIER * tree.shortLimit) {
-            timeAllCalls(tree, node, duration);
-            return;
-        }
-        node.guessed += duration * node.gap;
-        if (node.gap > 0 || --node.probation <= 0 && node.time + node.guessed < node.count * tree.shortLimit) {
-            tree.random = tree.random * 1664525 + 1013904223;
-            node.skip = node.gap = 1 + (tree.random >>> 8) % LONGEST_GAP;
+    private static void stopTimers(Tree tree, int level) {
+        while (tree.open > level) {
+            long now = tree.now();
+            Timer timer = tree.timers[--tree.open];
+            Node node = tree.nodes[timer.node];
+            long duration = now - timer.start;
+            node.time += (now << OPEN_BITS) - 1;
+            if (duration > OUTLIER * tree.shortLimit) {
+                timeAllCalls(tree, node, duration);
+                continue;
+            }
+            node.guessed += duration * timer.gap;
+            if (node.skip == 0 && (timer.gap > 0 || --node.probation <= 0
+                    && Node.elapsed(node.time, now) + node.guessed < node.count * tree.shortLimit)) {
+                tree.random = tree.random * 1664525 + 1013904223;
+                node.skip = node.gap = 1 + (tree.random >>> 8) % LONGEST_GAP;
+            }
         }
     }
 
@@ -299,10 +380,10 @@ public final class JspikeTracer {
             node.skip = node.gap = 0;
             node.probation = Math.max(node.probation, duration / OUTLIER_NANOS_PER_CALL);
             node = tree.nodes[node.parentId];
-            if (node.id == 0 || node.time < 0) {
+            if (node.id == 0 || !node.isPath() || Node.isOpen(node.time)) {
                 return;
             }
-            node.time += duration;
+            node.time += duration << OPEN_BITS;
         }
     }
 }

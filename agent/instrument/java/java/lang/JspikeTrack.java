@@ -110,9 +110,9 @@ final class JspikeTrack {
         }
     }
 
-    /** Whether the track may take so much more of the heap. */
-    boolean reserve(int wanted) {
-        if (room.get() < wanted) {
+    /** Whether the track may take so much more of the heap, and leave `spare` bytes of the budget. */
+    boolean reserve(int wanted, long spare) {
+        if (room.get() < wanted + spare) {
             return false;
         }
         room.addAndGet(-wanted);
