@@ -54,7 +54,7 @@ def test_counts_are_exact(sandbox, traced, jdk):
         assert counts(sandbox, jvm, "--thread", f"worker-{worker}").leaves()[LEAF] == 3000000
     status = jvm.api("getStatus")
     assert not status["tracing"]
-    assert status["rewriting"]["methodsHooked"] == status["rewriting"]["methodsSkipped"] == 0
+    assert status["callProfile"]["methods"] == status["rewriting"]["methodsSkipped"] == 0
 
     jvm.api("startCallCounting")
     assert jvm.api("getStatus")["callCounting"]
