@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Prints "ready", then obeys the lines of its input, and prints "done" after each.
@@ -19,6 +20,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * read           reads a file
  * thread         runs a short thread
  * hold MB        keeps that much of the heap
+ * objects N      keeps N small objects
+ * crowd N        starts N threads that wait for ever
  * overflow       fills the heap until OutOfMemoryError, and empties it
  * hook           adds a shutdown hook that prints "hook ran"
  * tick [virtual] starts a thread that prints "tick N" every 10 ms, and never blocks in between
@@ -100,6 +103,16 @@ public final class Controlled {
                     HELD.add(new byte[65536]);
                 }
                 break;
+            case "objects":
+                for (int i = Integer.parseInt(words[1]); i > 0; i--) {
+                    HELD.add(new byte[24]);
+                }
+                break;
+            case "crowd":
+                for (int i = Integer.parseInt(words[1]); i > 0; i--) {
+                    startDaemon(Controlled::rest, "idle-" + i);
+                }
+                break;
             case "overflow":
                 overflow();
                 break;
@@ -171,6 +184,18 @@ public final class Controlled {
         }
     }
 
+    private static void rest() {
+        while (true) {
+            LockSupport.park();
+        }
+    }
+
+    private static void startDaemon(Runnable task, String name) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     private static void startTicking(boolean virtual) throws Exception {
         CountDownLatch started = new CountDownLatch(1);
         Runnable ticking = () -> {
@@ -183,9 +208,7 @@ public final class Controlled {
         if (virtual) {
             Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, ticking);
         } else {
-            Thread thread = new Thread(ticking, "ticker");
-            thread.setDaemon(true);
-            thread.start();
+            startDaemon(ticking, "ticker");
         }
         started.await();
     }
