@@ -9,6 +9,7 @@
 #include "collect/telemetry.h"
 #include "collect/thread_poll.h"
 #include "control/log.h"
+#include "control/memory_commands.h"
 #include "control/options.h"
 #include "control/profiling.h"
 #include "control/snapshots.h"
@@ -121,7 +122,7 @@ static const struct {
     void (*stop)(JNIEnv *jni);
     void (*wake)(JNIEnv *jni);
 } features[] = {
-    { triggers_remove_all }, { telemetry_switch_reset }, { profiling_reset },  { regions_shut_down },
+    { triggers_remove_all }, { telemetry_switch_reset }, { profiling_reset }, { memory_shut_down },  { regions_shut_down },
     { probes_shut_down },    { exceptions_stop },        { hooks_remove_all },
 };
 

@@ -7,6 +7,7 @@
 #include "collect/lock_waits.h"
 #include "collect/notes.h"
 #include "collect/telemetry.h"
+#include "control/leases.h"
 #include "control/options.h"
 
 #include <inttypes.h>
@@ -31,6 +32,7 @@ const struct parameter allocation_parameters[] = {
     { "recordEach", json_type_int, "exactStacks, sampledStacks: record one in so many smaller objects (10)" },
     { "heapSamplingInterval", json_type_int,
       "heapSampling: the mean number of bytes between samples (131072)" },
+    LEASE_PARAMETER,
     { 0 }
 };
 const struct parameter created_objects_reply[] = {
@@ -53,6 +55,7 @@ const struct parameter leaks_parameters[] = { { "maxPause", json_type_int,
                                               { 0 } };
 const struct parameter leaks_reply[] = {
     { "checked", json_type_boolean, "whether it paused; the results are in the `liveness` document" },
+    { "complete", json_type_boolean, "whether it also finished within maxPause" },
     { "expectedPause", json_type_int, "microseconds, should it have to search the whole heap" },
     { "pause", json_type_int, "microseconds that it took" },
     { 0 }
@@ -161,13 +164,14 @@ enum http_status check_leaks(struct call *call)
     struct allocation_state state = allocations_state();
     if (!state.has_data || state.settings.mode == ALLOCATION_COUNTING)
         return call_fail(call, HTTP_BAD_REQUEST,
-                         "no objects are being watched; start allocation recording first, in "
-                         "any mode but counting");
+                         "no objects are being watched; run startAllocationRecording, in any mode but "
+                         "counting, and let the application work for a while");
     int64_t used = telemetry_heap(call->jni).used, start = jvm_now();
     bool checked = used / COLLECTION_SPEED < limit;
     if (checked)
         allocations_check_leaks(call->jni, start + limit);
     json_put_bool(call->reply, "checked", checked);
+    json_put_bool(call->reply, "complete", checked && jvm_now() < start + limit);
     json_put_int(call->reply, "expectedPause", used / COLLECTION_SPEED + used / WALK_SPEED);
     json_put_int(call->reply, "pause", checked ? jvm_now() - start : 0);
     return HTTP_OK;
@@ -214,4 +218,11 @@ void memory_describe(json_object *status)
     json_put_bool(status, "monitorProfiling", lock_waits_period());
     if (lock_waits_period())
         json_put_int(status, "monitorPeriod", lock_waits_period() / MILLISECOND * MILLISECOND);
+}
+
+void memory_shut_down(JNIEnv *jni)
+{
+    allocations_stop(jni);
+    allocations_clear(jni);
+    lock_waits_stop(jni);
 }

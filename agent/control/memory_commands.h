@@ -18,3 +18,5 @@ enum http_status stop_monitor_profiling(struct call *call);
 enum http_status clear_monitor_data(struct call *call);
 
 void memory_describe(json_object *status);
+/* Stops both, and frees what they hold. */
+void memory_shut_down(JNIEnv *jni);

@@ -1,5 +1,7 @@
 #include "jvm/java_text.h"
 
+#include "base/class_name.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,32 +73,16 @@ void java_class_name(char *name)
     }
 }
 
-static const char letters[] = "ZBCSIJFD";
-static const char *const primitives[] = {
-    "boolean", "byte", "char", "short", "int", "long", "float", "double"
-};
-
-bool java_is_primitive_array(const char *name)
-{
-    size_t length = strcspn(name, "[");
-    for (size_t i = 0; letters[i] && strcmp(name + length, "[]") == 0; i++)
-        if (strncmp(name, primitives[i], length) == 0 && !primitives[i][length])
-            return true;
-    return false;
-}
-
 void java_type_name(char *signature, size_t size)
 {
-    size_t dimensions = strspn(signature, "[");
-    char *element = signature + dimensions;
-    const char *letter = *element ? strchr(letters, *element) : NULL;
-    if (*element == 'L') {
-        element[strcspn(element, ";")] = 0;
-        memmove(signature, element + 1, strlen(element));
+    if (signature[0] == 'L') {
+        signature[strcspn(signature, ";")] = 0;
+        memmove(signature, signature + 1, strlen(signature));
         java_class_name(signature);
-    } else if (letter) {
-        snprintf(signature, size, "%s", primitives[letter - letters]);
+        return;
     }
-    for (size_t length = strlen(signature); dimensions > 0 && length + 2 < size; dimensions--, length += 2)
-        memcpy(signature + length, "[]", 3);
+    struct buffer name = { 0 };
+    class_name_append(&name, signature);
+    snprintf(signature, size, "%s", buffer_text(&name));
+    buffer_release(&name);
 }

@@ -1,7 +1,6 @@
 /* The JVM's spellings of text, turned into ours. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Copies modified UTF-8, or NULL, as standard UTF-8, cut at a character if it is too long. */
@@ -10,5 +9,3 @@ void java_text(char *text, size_t size, const char *modified);
 void java_class_name(char *name);
 /* In place: the same for a signature, where [[I becomes int[][]. */
 void java_type_name(char *signature, size_t size);
-/* For a name such as int[]. */
-bool java_is_primitive_array(const char *name);

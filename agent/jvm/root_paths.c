@@ -7,7 +7,6 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "jvm/field_index.h"
-#include "jvm/java_text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -136,6 +135,15 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     return is_leaf || !*tag ? 0 : JVMTI_VISIT_OBJECTS;
 }
 
+static bool is_primitive_array(jclass class)
+{
+    char *signature = NULL;
+    JVMTI(GetClassSignature, class, &signature, NULL);
+    bool result = signature && strlen(signature) == strlen("[I");
+    jvm_deallocate(signature);
+    return result;
+}
+
 /* Returns the classes in a Java array, or NULL. The JVM walks from an array's end, so the application's are
  * last: of several ways to an object, one from their static fields says most. */
 static jobjectArray tag_classes(struct walk *walk, JNIEnv *jni, const jclass *classes, jint count)
@@ -147,7 +155,7 @@ static jobjectArray tag_classes(struct walk *walk, JNIEnv *jni, const jclass *cl
     for (jint i = 0, front = 0, back = count - 1; i < count; i++) {
         char name[NAME_BYTES];
         jvm_class_name(classes[i], name, sizeof name);
-        struct known_class known = { classes[i], NO_FIELD, NO_FIELD, java_is_primitive_array(name) };
+        struct known_class known = { classes[i], NO_FIELD, NO_FIELD, is_primitive_array(classes[i]) };
         if (reference && JNI(IsAssignableFrom, classes[i], reference)) {
             known.weak_field = field_index_of(jni, classes[i], "referent");
             known.gc_field = field_index_of(jni, classes[i], "discovered");

@@ -3,6 +3,8 @@
 #include "analysis/analyzer.h"
 #include "analysis/deadlocks.h"
 #include "analysis/events.h"
+#include "analysis/liveness.h"
+#include "analysis/locks.h"
 #include "analysis/probe_findings.h"
 #include "base/clock.h"
 
@@ -16,6 +18,9 @@
 #define PRESSURE_WINDOW (10 * SECOND)
 #define FULL_HEAP_WINDOW (30 * SECOND)
 #define FULL_HEAP 0.9
+#define NOTABLE_WAITERS 0.25 /* at a time, for one lock */
+#define SERIOUS_WAITERS 0.9
+#define NOTABLE_WAIT SECOND
 
 enum {
     NOTABLE_PAUSED = 100, /* permille of a window */
@@ -23,12 +28,14 @@ enum {
     PRESSURE_WINDOWS = 360,
     SPIKES_EXPLAINED = 24, /* each costs a query */
     FROZEN_PLACES = 8,
+    LEAKS_AND_LOCKS = 3, /* of each */
     LEAST_THREAD_GROWTH = 20,
 };
 
 const char *const severity_names[SEVERITIES] = { "critical", "warning", "notice" };
-const char *const finding_kind_names[FINDING_KINDS] = { "deadlock",     "frozen", "gc",         "spike",
-                                                        "threadGrowth", "slow",   "exceptions", "leftOpen" };
+const char *const finding_kind_names[FINDING_KINDS] = { "deadlock",     "frozen",    "gc",         "spike",
+                                                        "threadGrowth", "slow",      "exceptions", "leftOpen",
+                                                        "leak",         "contention" };
 
 #define SAY(field, ...) snprintf(field, sizeof(field), __VA_ARGS__)
 
@@ -297,6 +304,66 @@ static void find_thread_growth(struct search *search)
     }
 }
 
+/* Only those that a full collection has confirmed: any other may be garbage that was promoted. */
+static void find_leaks(struct search *search)
+{
+    for (size_t i = 0; i < MIN(leaks_count(search->recording), LEAKS_AND_LOCKS); i++) {
+        struct leak leak = leak_get(search->recording, i);
+        if (!leak.confirmed || leak.since >= search->range.to)
+            continue;
+        struct finding finding = { FINDING_LEAK, SEVERITY_WARNING, .weight = (double)leak.rate,
+                                   .range = { leak.since, search->range.to } };
+        SAY(finding.title, "%s leaks %s of %s", member_brief_name(leak.site),
+            format_value(leak.rate, UNIT_BYTE_RATE).text, leak.class_name);
+        char evidence[256];
+        leak_describe(search->recording, &leak, evidence, sizeof evidence);
+        SAY(finding.detail, "%s%s%s%s", evidence, *leak.holder ? " They are held by " : "", leak.holder,
+            *leak.holder ? "." : "");
+        add(search, &finding);
+    }
+}
+
+static void describe_contention(struct search *search, const struct lock_row *lock, double waiters)
+{
+    const struct recording *recording = search->recording;
+    const struct lock_party *holder = lock->parties[LOCK_HOLDERS].items;
+    struct finding finding = { FINDING_CONTENTION,
+                               waiters >= SERIOUS_WAITERS ? SEVERITY_WARNING : SEVERITY_NOTICE,
+                               .weight = waiters, .range = lock->seen };
+    struct buffer name = { 0 }, place = { 0 }, places = { 0 };
+    lock_append_brief_name(&name, recording_text(recording, lock->name));
+    lock_append_place(&place, recording, holder, 0);
+    lock_append_place(&places, recording, holder, 2);
+    SAY(finding.title, "Threads queue for %s, held in %s", buffer_text(&name), buffer_text(&place));
+    SAY(finding.detail, "%zu waited for %s in all, %.1f at a time. For %s of that, it was held in %s%s%s.",
+        lock->waiters, format_duration(lock->waited).text, waiters,
+        format_percent(MIN((double)holder->waited / (double)lock->waited, 1)).text, buffer_text(&places),
+        holder->thread ? ", mostly by " : "",
+        holder->thread ? recording->threads.items[holder->thread].name : "");
+    buffer_release(&name);
+    buffer_release(&place);
+    buffer_release(&places);
+    add(search, &finding);
+}
+
+static void find_contention(struct search *search)
+{
+    struct lock_table table = { 0 };
+    search->failed |= !locks_list(search->recording, &search->query, LOCK_SAMPLES_AT_A_GLANCE, &table);
+    for (size_t i = 0; i < MIN(table.rows.count, LEAKS_AND_LOCKS); i++) {
+        const struct lock_row *lock = &table.rows.items[i];
+        double waiters = lock_mean_waiters(&table, lock);
+        if (lock->waited < NOTABLE_WAIT || waiters < NOTABLE_WAITERS || !lock->parties[LOCK_HOLDERS].count)
+            continue;
+        /* A deadlock explains its own. */
+        uint32_t holder = lock->parties[LOCK_HOLDERS].items[0].thread;
+        if (!holder ||
+            !deadlocks_involve(search->recording, search->recording->threads.items[holder].java_id))
+            describe_contention(search, lock, waiters);
+    }
+    locks_release(&table);
+}
+
 static int compare_findings(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
@@ -307,9 +374,10 @@ static int compare_findings(const void *left, const void *right)
 
 bool findings_find(struct analyzer *analyzer, struct range range, struct findings *findings)
 {
-    static void (*const finders[])(struct search *) = { find_deadlocks,    find_frozen,     find_gc_pressure,
-                                                        find_full_heap,    find_long_pause, find_spikes,
-                                                        find_thread_growth };
+    static void (*const finders[])(struct search *) = {
+        find_deadlocks, find_frozen,        find_gc_pressure, find_full_heap, find_long_pause,
+        find_spikes,    find_thread_growth, find_leaks,       find_contention
+    };
     struct search search = { analyzer, analyzer->recording, QUERY_DEFAULT,
                              range_recorded(analyzer->recording, range), findings };
     search.query.range = range;

@@ -73,19 +73,29 @@ static struct objects objects_of(json_object *row, const char *prefix)
     return (struct objects){ figure(row, bytes), figure(row, count) };
 }
 
-size_t class_rows_count(const struct recording *recording, bool by_package)
+size_t recorded_classes_count(const struct recording *recording, bool by_package)
 {
     return json_length(part(recording, by_package ? "packages" : "classes"));
 }
 
-struct class_row class_row_get(const struct recording *recording, bool by_package, size_t index)
+static struct recorded_class recorded_class_of(json_object *row)
 {
-    json_object *row = json_object_array_get_idx(part(recording, by_package ? "packages" : "classes"), index);
-    return (struct class_row){
+    return (struct recorded_class){
         json_get_text(row, "name"),         objects_of(row, "allocated"), objects_of(row, "live"),
         objects_of(row, "collected"),       figure(row, "samples"),       figure(row, "ageTenths"),
         figure(row, "survivingGenerations")
     };
+}
+
+struct recorded_class recorded_class_get(const struct recording *recording, bool by_package, size_t index)
+{
+    return recorded_class_of(
+        json_object_array_get_idx(part(recording, by_package ? "packages" : "classes"), index));
+}
+
+struct recorded_class generation_class(const struct generation_row *generation, size_t index)
+{
+    return recorded_class_of(json_object_array_get_idx(generation->classes, index));
 }
 
 size_t generations_count(const struct recording *recording)
@@ -105,12 +115,19 @@ size_t leaks_count(const struct recording *recording)
     return json_length(part(recording, "leaks"));
 }
 
-/* "Class.method:12" */
-static const char *member_brief_name(const char *name)
+const char *member_brief_name(const char *name)
 {
     const char *last = strrchr(name, '.');
     const char *before = last ? memrchr(name, '.', (size_t)(last - name)) : NULL;
     return before ? before + 1 : name;
+}
+
+size_t leaks_confirmed(const struct recording *recording)
+{
+    size_t count = 0;
+    while (count < leaks_count(recording) && leak_get(recording, count).confirmed)
+        count++;
+    return count;
 }
 
 struct leak leak_get(const struct recording *recording, size_t index)
@@ -120,7 +137,6 @@ struct leak leak_get(const struct recording *recording, size_t index)
     const char *site = json_get_text(row, "site");
     return (struct leak){ .class_name = json_get_text(row, "class"),
                           .site = site,
-                          .brief_site = member_brief_name(site),
                           .rate = figure(row, "rate"),
                           .rate_error = figure(row, "rateError"),
                           .live = { figure(row, "bytes"), figure(row, "objects") },
@@ -130,6 +146,19 @@ struct leak leak_get(const struct recording *recording, size_t index)
                           .stack = json_get(row, "stack"),
                           .path = json_get(path, "steps"),
                           .holder = json_get_text(path, "holder") };
+}
+
+double leak_margin(const struct leak *leak)
+{
+    return MIN((double)leak->rate_error / (double)MAX(leak->rate, 1), 1);
+}
+
+void leak_describe(const struct recording *recording, const struct leak *leak, char *text, size_t size)
+{
+    snprintf(text, size, "%s in %s objects, born evenly since %s, still live (%s samples).%s",
+             format_bytes(leak->live.bytes).text, format_count(leak->live.count).text,
+             time_on_clock(recording, leak->since, 0).text, format_count(leak->samples).text,
+             leak->confirmed ? "" : " They may be garbage: no full collection has looked at them.");
 }
 
 void leaks_explain_none(const struct recording *recording, const char **headline, const char **detail)
@@ -144,6 +173,9 @@ void leaks_explain_none(const struct recording *recording, const char **headline
     } else if (!summary.collected) {
         *headline = "Too early to tell";
         *detail = "No garbage was collected since allocation recording began.";
+    } else if (leaks_count(recording)) {
+        *headline = "No leak is confirmed";
+        *detail = "Objects pile up, but only a full collection tells a leak from promoted garbage.";
     } else {
         *headline = "No leak found";
         *detail = "Nowhere do survivors pile up steadily. A slow leak takes longer to show.";

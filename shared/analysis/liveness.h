@@ -7,6 +7,7 @@
 #define KIND_ALLOC "alloc"
 #define KIND_COLLECTED "collected"
 #define DOCUMENT_LIVENESS "liveness"
+#define LEAKS_COMMAND "checkLeaks"
 
 /* A census lists all that there is at one moment, so two of them never add up. */
 bool kind_is_census(const char *kind);
@@ -36,7 +37,7 @@ struct objects {
     int64_t count;
 };
 
-struct class_row {
+struct recorded_class {
     const char *name;
     struct objects allocated, live, collected;
     int64_t samples;    /* behind `live` */
@@ -44,25 +45,26 @@ struct class_row {
     int64_t surviving_generations;
 };
 
-size_t class_rows_count(const struct recording *recording, bool by_package);
-struct class_row class_row_get(const struct recording *recording, bool by_package, size_t index);
+size_t recorded_classes_count(const struct recording *recording, bool by_package);
+struct recorded_class recorded_class_get(const struct recording *recording, bool by_package, size_t index);
 
 struct generation_row {
     int64_t number;
     const char *description;
     int64_t from;
     struct objects live;
-    json_object *classes; /* the largest, as objects with "name", "liveBytes" and "liveObjects" */
+    json_object *classes; /* the largest few, for generation_class() */
 };
 
 size_t generations_count(const struct recording *recording);
 struct generation_row generation_get(const struct recording *recording, size_t index);
+/* It has only a name and what lives. */
+struct recorded_class generation_class(const struct generation_row *generation, size_t index);
 
 struct leak {
     const char *class_name;
     const char *site;
-    const char *brief_site; /* its end, without the package */
-    int64_t rate;           /* bytes a second, as is the next */
+    int64_t rate; /* bytes a second, as is the next */
     int64_t rate_error;
     struct objects live;
     int64_t samples;
@@ -73,8 +75,15 @@ struct leak {
     const char *holder; /* the step of the path to blame, or "" */
 };
 
-/* Confirmed ones come first, and the fastest first. */
+/* Confirmed leaks come first, and then mere suspects; of each, the fastest first. */
 size_t leaks_count(const struct recording *recording);
+size_t leaks_confirmed(const struct recording *recording);
 struct leak leak_get(const struct recording *recording, size_t index);
-/* Why there is no leak to show, as a headline and a sentence. */
+/* The rate's error as a part of it. */
+double leak_margin(const struct leak *leak);
+/* The evidence, in a sentence or two. */
+void leak_describe(const struct recording *recording, const struct leak *leak, char *text, size_t size);
+/* The end of "pkg.Class.method:12", without the package. */
+const char *member_brief_name(const char *name);
+/* Why there is no confirmed leak, as a headline and a sentence. */
 void leaks_explain_none(const struct recording *recording, const char **headline, const char **detail);

@@ -3,6 +3,7 @@
 #include "analysis/labels.h"
 #include "analysis/weights.h"
 #include "base/clock.h"
+#include "base/random.h"
 
 #include <string.h>
 
@@ -23,6 +24,7 @@ struct listing {
     const struct recording *recording;
     const struct query *query;
     struct lock_table *table;
+    size_t stride;      /* one of so many samples is read, but for the last moments */
     struct map rows;    /* by name: an index plus one, as in the next */
     struct map parties; /* by row, side and frame */
     struct map places;  /* of the sums of threads and stacks */
@@ -111,6 +113,24 @@ static void add_sample(struct listing *listing, struct stack stack, const struct
     }
 }
 
+static void add_samples(struct listing *listing, const struct segment *segment, const struct sample *samples,
+                        size_t count, enum lock_side side)
+{
+    int64_t recent = listing->table->range.to - STILL_WAITING;
+    uint64_t random = segment->id;
+    for (size_t i = 0, run = 1; i < count && !listing->failed; i += run) {
+        run = MIN(listing->stride, count - i);
+        run = samples[i + run - 1].time < recent ? run : 1;
+        struct sample sample = samples[i + random_below(&random, run)];
+        sample.weight = (uint64_t)sample_weight(&sample) * run;
+        if (sample.weight &&
+            (side == LOCK_HOLDERS || query_takes_thread(listing->query, listing->recording, sample.thread)))
+            add_sample(listing, (struct stack){ segment->nodes.items, sample.stack }, &sample, side);
+    }
+    map_release(&listing->stacks);
+    listing->known.count = 0;
+}
+
 static void add_side(struct listing *listing, enum lock_side side, const char *kind)
 {
     const struct recording *recording = listing->recording;
@@ -120,13 +140,25 @@ static void add_side(struct listing *listing, enum lock_side side, const char *k
         size_t count;
         const struct sample *samples =
             range_samples(segment_track(segment, channel), listing->query->range, &count);
-        for (const struct sample *sample = samples; count > 0 && !listing->failed; sample++, count--)
-            if (sample->weight &&
-                (side == LOCK_HOLDERS || query_takes_thread(listing->query, recording, sample->thread)))
-                add_sample(listing, (struct stack){ segment->nodes.items, sample->stack }, sample, side);
-        map_release(&listing->stacks);
-        listing->known.count = 0;
+        add_samples(listing, segment, samples, count, side);
     }
+}
+
+/* Returns the number of the waiters' samples in the range, which it cuts to begin when profiling did. */
+static size_t survey(const struct recording *recording, struct range *range)
+{
+    uint32_t channel = recording_channel(recording, CHANNEL_SAMPLES, KIND_LOCKS);
+    size_t all = 0;
+    for (size_t i = recording->segments.count; i-- > 0;) {
+        size_t count;
+        const struct track *track = segment_track(recording->segments.items[i], channel);
+        range_samples(track, *range, &count);
+        all += count;
+        /* Profiling begins with a blank sample. */
+        if (track->samples.count && !track->samples.items[0].weight)
+            *range = range_overlap(*range, (struct range){ track->samples.items[0].time, range->to });
+    }
+    return all;
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -139,11 +171,13 @@ static int compare_parties(const void *left, const void *right)
     return DESCENDING(((const struct lock_party *)left)->waited, ((const struct lock_party *)right)->waited);
 }
 
-bool locks_list(const struct recording *recording, const struct query *query, struct lock_table *table)
+bool locks_list(const struct recording *recording, const struct query *query, size_t most_samples,
+                struct lock_table *table)
 {
     locks_release(table);
     table->range = range_recorded(recording, query->range);
-    struct listing listing = { recording, query, table };
+    struct listing listing = { recording, query, table, survey(recording, &table->range) / most_samples + 1 };
+    table->approximate = listing.stride > 1;
     add_side(&listing, LOCK_WAITERS, KIND_LOCKS);
     add_side(&listing, LOCK_HOLDERS, KIND_LOCK_HOLDERS);
     if (table->rows.count)
@@ -211,4 +245,12 @@ void lock_append_place(struct buffer *out, const struct recording *recording, co
         }
         passed |= frame == party->frame;
     }
+}
+
+void lock_append_threads(struct buffer *out, const struct recording *recording,
+                         const struct lock_party *party)
+{
+    if (party->thread)
+        buffer_printf(out, party->threads > 1 ? "%s +%zu" : "%s",
+                      recording->threads.items[party->thread].name, party->threads - 1);
 }

@@ -44,7 +44,7 @@ struct query {
     const char *threads;     /* patterns for threads' names, or "#12" for a Java id */
     const char *pool;        /* as pool_name() gives it */
     uint32_t thread;         /* an index into the recording's threads, or 0 */
-    enum thread_state state; /* 0 for all. Samples of any kind but wall count as running */
+    enum thread_state state; /* 0 for all. Lock waits count as blocked, and other samples as running */
     enum level level;
     enum frame_mode frames;
     const char *focus;      /* keep only stacks through a matching frame */

@@ -1,10 +1,18 @@
 #include "analysis/weights.h"
 
+#include "analysis/locks.h"
+
 #include <string.h>
 
 static bool is_wall(const struct lens *lens)
 {
     return !strcmp(lens->query.kind, KIND_WALL);
+}
+
+static enum thread_state state_of_samples(const struct lens *lens)
+{
+    bool waits = !strcmp(lens->query.kind, KIND_LOCKS) || !strcmp(lens->query.kind, KIND_LOCK_HOLDERS);
+    return waits ? STATE_BLOCKED : STATE_RUNNING;
 }
 
 static const struct track *track_of(const struct lens *lens, const struct segment *segment)
@@ -55,6 +63,7 @@ static bool read_spans(const struct lens *lens, const struct segment *segment, s
 static bool read_samples(const struct lens *lens, const struct segment *segment, struct range range,
                          struct weights *weights)
 {
+    enum thread_state state = state_of_samples(lens);
     size_t count;
     const struct sample *samples = range_samples(track_of(lens, segment), range, &count);
     if (!array_reserve(weights, count))
@@ -71,7 +80,7 @@ static bool read_samples(const struct lens *lens, const struct segment *segment,
                 .stack = sample->stack,
                 .thread = sample->thread,
                 .subject = sample->subject,
-                .state = STATE_RUNNING,
+                .state = state,
             };
     }
     return true;
@@ -83,5 +92,6 @@ bool weights_read(const struct lens *lens, const struct segment *segment, struct
     weights->count = 0;
     if (is_wall(lens))
         return *lens->query.subjects || read_spans(lens, segment, range, weights);
-    return lens->query.state > STATE_RUNNING || read_samples(lens, segment, range, weights);
+    return (lens->query.state && lens->query.state != state_of_samples(lens)) ||
+           read_samples(lens, segment, range, weights);
 }

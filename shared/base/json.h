@@ -53,3 +53,10 @@ static inline void json_put_text(json_object *object, const char *key, const cha
 {
     json_put(object, key, json_object_new_string(value));
 }
+
+/* An item of an array of strings; "" if it is anything else. */
+static inline const char *json_text_at(json_object *array, size_t index)
+{
+    json_object *item = json_object_array_get_idx(array, index);
+    return json_object_is_type(item, json_type_string) ? json_object_get_string(item) : "";
+}

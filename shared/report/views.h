@@ -14,6 +14,7 @@ view_writer report_summary, report_overhead, report_spikes, report_findings;
 view_writer report_telemetry, report_events, report_regions;
 view_writer report_histogram;
 view_writer report_probes, report_exceptions;
+view_writer report_leaks, report_objects, report_locks;
 
 /* A list under the key "stack", innermost frame first. */
 void report_stack(struct sheet *sheet, struct stack stack);

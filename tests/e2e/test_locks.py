@@ -1,8 +1,11 @@
 """Monitor profiling: who waited for which lock, and what its holder was doing."""
 
+import json
+import re
+
 import pytest
 
-from harness import wait_until
+from harness import JSPIKE, wait_until
 
 SECOND = 1_000_000
 LEDGER = "[Contention$Ledger]"
@@ -51,3 +54,20 @@ def test_start_stop_and_clear(java, sandbox, default_jdk):
     assert not sandbox.collapsed(jvm.pid, "--kind", "locks").weight()
     assert not sandbox.collapsed(jvm.pid, "--kind", "lockholders").weight()
     assert jvm.finish() == 0
+
+
+def test_the_locks_tab_names_the_slow_call(java, sandbox, terminal, default_jdk):
+    jvm = java(default_jdk, "Contention", agent="")
+    jvm.expect("ready")
+    screen = terminal(JSPIKE, jvm.pid, size=(80, 24))
+    screen.wait_for("Overview")
+    screen.keys("5")
+    screen.wait_for("Enter starts monitor profiling")
+    screen.keys("Enter")
+    screen.wait_for(re.compile(r"3 +Contention\$Ledger +Contention\$Ledger\.callTheBank"))
+
+    wait_until(lambda: "held in Contention$Ledger.callTheBank" in sandbox.jspike("report", "findings", jvm.pid).stdout)
+    locks = json.loads(sandbox.jspike("report", "locks", jvm.pid, "--json").stdout)["locks"]
+    stock = next(lock for lock in locks if f"[{lock['lock']}]" == STOCK)
+    assert stock["threads"] == 2 and stock["holders"][0]["place"].startswith("Contention$Stock.askTheWarehouse")
+    assert stock["holders"][0]["thread"].startswith("picker-")

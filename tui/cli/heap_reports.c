@@ -1,4 +1,5 @@
 #include "cli/heap_reports.h"
+#include "analysis/liveness.h"
 
 #include "analysis/histogram.h"
 #include "cli/cli.h"
@@ -47,20 +48,40 @@ int heap_report_run(const struct heap_request *request)
     return done ? STATUS_DONE : cli_fail(&error);
 }
 
-bool histogram_request(const char *text, bool garbage, struct error *error)
+/* Takes over the parameters. For a file it does nothing, and leaves no answer. */
+static bool ask_if_running(const char *text, const char *command, json_object *parameters,
+                           json_object **answer, struct error *error)
 {
     struct target target;
     struct endpoint endpoint;
-    if (!target_resolve(text, &target, error))
-        return false;
-    if (target.kind == TARGET_FILE)
-        return true;
-    json_object *parameters = json_object_new_object(), *answer = NULL;
-    json_put_bool(parameters, "garbage", garbage);
-    if (target_endpoint(&target, &endpoint, error))
-        answer = api_call(&endpoint, HISTOGRAM_COMMAND, parameters, API_NO_TIMEOUT, error);
-    bool answered = answer;
+    bool found = target_resolve(text, &target, error);
+    *answer = found && target.kind != TARGET_FILE && target_endpoint(&target, &endpoint, error)
+                  ? api_call(&endpoint, command, parameters, API_NO_TIMEOUT, error)
+                  : NULL;
     json_object_put(parameters);
+    return *answer || (found && target.kind == TARGET_FILE);
+}
+
+bool histogram_request(const char *target, bool garbage, struct error *error)
+{
+    json_object *parameters = json_object_new_object(), *answer;
+    json_put_bool(parameters, "garbage", garbage);
+    bool answered = ask_if_running(target, HISTOGRAM_COMMAND, parameters, &answer, error);
+    json_object_put(answer);
+    return answered;
+}
+
+bool leaks_request(const char *target, int64_t max_pause, struct error *error)
+{
+    if (!max_pause)
+        return true;
+    json_object *parameters = json_object_new_object(), *answer;
+    json_put_int(parameters, "maxPause", MIN(max_pause, HOUR));
+    bool answered = ask_if_running(target, LEAKS_COMMAND, parameters, &answer, error);
+    if (answer && !json_get_bool(answer, "complete"))
+        cli_note("confirming leaks and finding what holds them could pause the JVM for about %s; allow that "
+                 "with --max-pause",
+                 format_duration(MAX(json_get_int(answer, "expectedPause"), 2 * max_pause)).text);
     json_object_put(answer);
     return answered;
 }

@@ -1,9 +1,10 @@
-/* What `report heap` and `report histogram` do besides printing. */
+/* What `report heap`, `report histogram` and `report leaks` do besides printing. */
 #pragma once
 
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 struct heap_request {
     const char *target;
@@ -16,3 +17,5 @@ struct heap_request {
 int heap_report_run(const struct heap_request *request);
 /* Has a running JVM take a histogram. Does nothing for a snapshot. */
 bool histogram_request(const char *target, bool garbage, struct error *error);
+/* Has a running JVM confirm its leaks and find what holds them, if that fits the pause. */
+bool leaks_request(const char *target, int64_t max_pause, struct error *error);

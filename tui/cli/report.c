@@ -1,4 +1,5 @@
 #include "report/report.h"
+#include "base/clock.h"
 #include "cli/heap_reports.h"
 #include "cli/inquiry.h"
 #include "cli/mappings.h"
@@ -14,6 +15,7 @@ struct layout_flags {
     const char *top;
     const char *min;
     const char *sort;
+    const char *max_pause;
     bool json;
 };
 
@@ -53,11 +55,14 @@ static int run_report(int argc, char **argv)
           .text = &layout.min },
         { "method", 0, "PATTERN", "callers: of what (the focus, or else the top hot spot)",
           .text = &report.method },
-        { "stacks", 0, NULL, "threads: add their stacks at the range's end", .flag = &report.stacks },
+        { "stacks", 0, NULL, "threads, locks: add their stacks", .flag = &report.stacks },
         { "series", 0, "PATTERN", "telemetry: only these, with every point", .text = &report.series },
         { "table", 0, "PATTERN", "events: only these tables", .text = &report.table },
         { "garbage", 0, NULL, "histogram: count garbage too, rather than collect it first",
           .flag = &garbage },
+        { "max-pause", 0, "TIME",
+          "leaks: the longest that a running JVM may be paused to find what holds them (1s; 0 for no pause)",
+          .text = &layout.max_pause },
         { "inspect", 0, NULL, "heap: also look for waste and common leaks", .flag = &inspect },
         { .group = inquiry_options },
         { 0 },
@@ -67,6 +72,9 @@ static int run_report(int argc, char **argv)
     const struct report_view *view = report_view_find(operands[0], &error);
     if (!view || !apply_layout(&layout, &report, &error))
         return cli_usage(&report_subcommand, "%s", error.text);
+    int64_t max_pause = SECOND;
+    if (layout.max_pause && !parse_duration(layout.max_pause, &max_pause, &error))
+        return cli_usage(&report_subcommand, "--max-pause: %s", error.text);
     if (inquiry_baseline() && !view->compares)
         return cli_usage(&report_subcommand,
                          "--baseline works with hotspots, tree, callers and heap, not with %s", view->name);
@@ -76,6 +84,8 @@ static int run_report(int argc, char **argv)
         return heap_report_run(&(struct heap_request){ operands[1], inquiry_baseline(),
                                                        layout.top ? report.top : 0, inspect, layout.json });
     if (strcmp(view->name, "histogram") == 0 && !histogram_request(operands[1], garbage, &error))
+        return cli_fail(&error);
+    if (strcmp(view->name, "leaks") == 0 && !leaks_request(operands[1], max_pause, &error))
         return cli_fail(&error);
 
     struct inquiry inquiry = { .query = QUERY_DEFAULT };
@@ -98,9 +108,8 @@ const struct subcommand report_subcommand = {
     .summary = "print a view as text or JSON",
     .details =
         "VIEW is summary, spikes, hotspots, tree, callers, threads, deadlocks, telemetry, events, findings,\n"
-        "probes, exceptions, overhead, regions, histogram (which pauses a running JVM), or heap (of an "
-        "HPROF\n"
-        "file or a memory snapshot).\n" INQUIRY_HELP,
+        "probes, exceptions, overhead, regions, objects, locks, leaks and histogram (both may pause a\n"
+        "running JVM), or heap (of an HPROF file or a memory snapshot).\n" INQUIRY_HELP,
     .min_operands = 2,
     .max_operands = 2,
     .run = run_report,

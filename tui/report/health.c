@@ -109,14 +109,18 @@ bool report_spikes(const struct report *report, struct sheet *sheet, struct erro
 /* The arguments of `jspike report` that show what a finding rests on. */
 static void append_evidence(struct buffer *out, const struct finding *finding)
 {
-    static const char *const views[FINDING_KINDS] = {
-        [FINDING_DEADLOCK] = "deadlocks",    [FINDING_FROZEN] = "threads --stacks",
-        [FINDING_GC] = "telemetry",          [FINDING_SPIKE] = "hotspots --frames app",
-        [FINDING_THREAD_GROWTH] = "threads", [FINDING_SLOW] = "probes",
-        [FINDING_EXCEPTIONS] = "exceptions", [FINDING_LEFT_OPEN] = "events"
-    };
+    static const char *const views[FINDING_KINDS] = { [FINDING_DEADLOCK] = "deadlocks",
+                                                      [FINDING_FROZEN] = "threads --stacks",
+                                                      [FINDING_GC] = "telemetry",
+                                                      [FINDING_SPIKE] = "hotspots --frames app",
+                                                      [FINDING_THREAD_GROWTH] = "threads",
+                                                      [FINDING_SLOW] = "probes",
+                                                      [FINDING_EXCEPTIONS] = "exceptions",
+                                                      [FINDING_LEFT_OPEN] = "events",
+                                                      [FINDING_LEAK] = "leaks",
+                                                      [FINDING_CONTENTION] = "locks" };
     buffer_printf(out, "%s", views[finding->kind]);
-    if (finding->kind != FINDING_DEADLOCK) {
+    if (finding->kind != FINDING_DEADLOCK && finding->kind != FINDING_LEAK) {
         buffer_printf(out, " ");
         append_range_flags(out, finding->range);
     }

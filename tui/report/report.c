@@ -3,14 +3,25 @@
 #include "base/choice.h"
 
 static const struct report_view views[] = {
-    { "summary", false, report_summary },       { "spikes", false, report_spikes },
-    { "hotspots", true, report_hotspots },      { "tree", true, report_tree },
-    { "callers", true, report_callers },        { "threads", false, report_threads },
-    { "deadlocks", false, report_deadlocks },   { "telemetry", false, report_telemetry },
-    { "events", false, report_events },         { "probes", false, report_probes },
-    { "exceptions", false, report_exceptions }, { "findings", false, report_findings },
-    { "overhead", false, report_overhead },     { "regions", false, report_regions },
-    { "histogram", false, report_histogram },   { "heap", true, NULL },
+    { "summary", false, report_summary },
+    { "spikes", false, report_spikes },
+    { "hotspots", true, report_hotspots },
+    { "tree", true, report_tree },
+    { "callers", true, report_callers },
+    { "threads", false, report_threads },
+    { "deadlocks", false, report_deadlocks },
+    { "telemetry", false, report_telemetry },
+    { "events", false, report_events },
+    { "probes", false, report_probes },
+    { "exceptions", false, report_exceptions },
+    { "findings", false, report_findings },
+    { "leaks", false, report_leaks },
+    { "objects", false, report_objects },
+    { "locks", false, report_locks },
+    { "overhead", false, report_overhead },
+    { "regions", false, report_regions },
+    { "histogram", false, report_histogram },
+    { "heap", true, NULL },
 };
 
 const struct report_view *report_view_find(const char *name, struct error *error)

@@ -149,7 +149,7 @@ static void draw_filters(struct screen *screen, struct canvas *canvas, struct re
     draw_filter(&pen, "state", state != tabs[screen->tab].state ? state_names[state] : "");
     draw_filter(&pen, "focus", filters->focus);
     draw_filter(&pen, "ignore", filters->ignore);
-    draw_filter(&pen, "subject", filters->subjects);
+    draw_filter(&pen, "subject", screen_query(screen).subjects);
     draw_filter(&pen, "category", filters->category);
     if (pen.x == area->x)
         return;
@@ -158,18 +158,33 @@ static void draw_filters(struct screen *screen, struct canvas *canvas, struct re
     rect_take_top(area, 1);
 }
 
+/* Where they do not all fit, it leaves out as many at the front as it must to show the one after the present.
+ */
+static void draw_pane_names(struct screen *screen, struct pen *pen)
+{
+    const struct pane *const *panes = tabs[screen->tab].panes;
+    int current = screen_tab(screen)->pane, next = current + (current + 1 < TAB_PANES && panes[current + 1]);
+    int first = next, room = pen_room(pen) - text_width(panes[next]->name) - 4;
+    while (first > 0 && ((room -= text_width(panes[first - 1]->name) + 2) >= 0 || first > current))
+        first--;
+    pen_text(pen, STYLE_DIM, first ? "…" : "");
+    for (int i = first; i < TAB_PANES && panes[i]; i++) {
+        int from = pen->x;
+        if (!pen_optional(pen, i == current ? STYLE_TAB : STYLE_DIM, " %s ", panes[i]->name)) {
+            pen_optional(pen, STYLE_DIM, "…");
+            return;
+        }
+        pen_target(pen, from, ACTION_PICK_PANE, i);
+    }
+    pen_hints(pen, (struct hint[]){ { ACTION_NEXT_PANE, "next" }, { 0 } });
+}
+
 static void draw_pane(struct screen *screen, struct canvas *canvas)
 {
     struct rect box = screen->pane_area, border = rect_inset(box, 1, 0), inside = rect_inset(box, 2, 1);
     canvas_box(canvas, box, STYLE_BORDER);
     struct pen title = pen_in(canvas, border, 0), names = pen_in(canvas, border, box.height - 1);
-    const struct pane *const *panes = tabs[screen->tab].panes;
-    for (int i = 0; i < TAB_PANES && panes[i]; i++) {
-        int from = names.x;
-        pen_optional(&names, panes[i] == screen_pane(screen) ? STYLE_TAB : STYLE_DIM, " %s ", panes[i]->name);
-        pen_target(&names, from, ACTION_PICK_PANE, i);
-    }
-    pen_hints(&names, (struct hint[]){ { ACTION_NEXT_PANE, "next" }, { 0 } });
+    draw_pane_names(screen, &names);
     if (screen->pane_stale)
         pen_right(&title, STYLE_WARNING, " working… ");
 

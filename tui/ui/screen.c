@@ -1,6 +1,7 @@
 #include "ui/screen.h"
 
 #include "analysis/deadlocks.h"
+#include "analysis/locks.h"
 #include "base/clock.h"
 #include "recording/snapshot.h"
 
@@ -73,7 +74,7 @@ void screen_show(struct screen *screen, enum tab_id tab, const struct pane *pane
     if (!pane && tab == TAB_LOCKS && deadlocks_count(screen->recording))
         pane = &deadlocks_pane;
     else if (!pane && tabs[tab].panes[screen->tabs[tab].pane] == &deadlocks_pane)
-        pane = &hotspots_pane;
+        pane = &locks_pane;
     screen->tab = tab;
     for (int i = 0; pane && i < TAB_PANES; i++)
         if (tabs[tab].panes[i] == pane)
@@ -94,12 +95,21 @@ struct query screen_query(const struct screen *screen)
     query.thread = filters->thread;
     query.focus = filters->focus;
     query.ignore = filters->ignore;
-    query.subjects = filters->subjects;
     query.categories = screen->categories;
     query.category = filters->category;
+    query.subjects = filters->subjects_tab == screen->tab ? filters->subjects : "";
     query.level = screen->level;
     query.frames = screen->unfolded ? FRAMES_ALL : FRAMES_APPLICATION;
     return query;
+}
+
+void screen_show_subjects(struct screen *screen, const char *patterns, const char *kind,
+                          const struct pane *pane)
+{
+    snprintf(screen->filters.subjects, sizeof screen->filters.subjects, "%s", patterns);
+    screen->filters.subjects_tab = screen->tab;
+    screen_tab(screen)->kind = kind;
+    screen_show(screen, screen->tab, pane);
 }
 
 const struct spike *screen_spike(const struct screen *screen)
@@ -182,6 +192,8 @@ bool screen_call(struct screen *screen, const char *command, json_object *params
 void screen_refresh(struct screen *screen)
 {
     screen->spikes_stale = screen->pane_stale = true;
+    if (!screen->locks_seen && (screen->locks_seen = locks_recorded(screen->recording)))
+        screen->tabs[TAB_LOCKS].kind = KIND_LOCKS;
 }
 
 bool screen_has_work(const struct screen *screen)

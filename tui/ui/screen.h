@@ -18,8 +18,9 @@ struct filters {
     uint32_t thread;
     char focus[FILTER_SIZE];
     char ignore[FILTER_SIZE];
-    char subjects[FILTER_SIZE];
     char category[FILTER_SIZE];
+    char subjects[FILTER_SIZE]; /* a class or a lock, which means something on one tab alone */
+    enum tab_id subjects_tab;
 };
 
 struct tab_state {
@@ -83,6 +84,7 @@ struct screen {
     struct heap_visit heap_visit;
     bool remote; /* the JVM is known only by its address */
 
+    bool locks_seen; /* the Locks tab has gone over from thread states to recorded waits */
     bool spikes_stale, pane_stale, must_save; /* the work that is due */
     bool quit;
 };
@@ -116,6 +118,9 @@ void *screen_pane_state(const struct screen *screen);
 void screen_show(struct screen *screen, enum tab_id tab, const struct pane *pane);
 /* The range, the filters and the present tab's kind. Its texts are the screen's. */
 struct query screen_query(const struct screen *screen);
+/* Narrows the present tab to these subjects, and goes to a pane of it with this kind. */
+void screen_show_subjects(struct screen *screen, const char *patterns, const char *kind,
+                          const struct pane *pane);
 /* The spike that is selected, or NULL. */
 const struct spike *screen_spike(const struct screen *screen);
 void screen_open(struct screen *screen, const struct dialog_type *type, uint64_t subject);

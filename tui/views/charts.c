@@ -65,12 +65,17 @@ static struct chart_spec spec_named(const struct recording *recording, const cha
                                 name, STYLE_ACCENT };
 }
 
+static bool is_compact(struct screen *screen)
+{
+    return screen_tab(screen)->pane && tabs[screen->tab].later_chart_percent;
+}
+
 static int list_charts(struct screen *screen, struct placed_chart charts[TAB_CHARTS + 1])
 {
     const struct tab *tab = &tabs[screen->tab];
     const char *extra = screen_tab(screen)->extra_chart;
     int count = 0;
-    for (int i = 0; i < TAB_CHARTS && tab->charts[i].name; i++) {
+    for (int i = 0; i < (is_compact(screen) ? 2 : TAB_CHARTS) && tab->charts[i].name; i++) {
         struct chart_spec spec = spec_named(screen->recording, tab->charts[i].name);
         if (strcmp(spec.title, CHART_PROBE_RATE) == 0 && *screen->probe_series)
             spec = (struct chart_spec){ screen->probe_series + strlen(SERIES_PROBE_PREFIX),
@@ -85,7 +90,9 @@ static int list_charts(struct screen *screen, struct placed_chart charts[TAB_CHA
 
 int charts_height(struct screen *screen, int available)
 {
-    int percent = tabs[screen->tab].chart_percent, least = FRAME_ROWS + 3;
+    const struct tab *tab = &tabs[screen->tab];
+    int percent = is_compact(screen) ? tab->later_chart_percent : tab->chart_percent;
+    int least = FRAME_ROWS + 3;
     if (screen_tab(screen)->extra_chart) {
         percent = MIN(percent + 20, 68);
         least += 3;

@@ -176,6 +176,12 @@ static void show_evidence(struct screen *screen, const struct finding *finding)
     case FINDING_EXCEPTIONS:
         screen_show(screen, TAB_EXCEPTIONS, &exceptions_pane);
         break;
+    case FINDING_LEAK:
+        screen_show(screen, TAB_MEMORY, &leaks_pane);
+        break;
+    case FINDING_CONTENTION:
+        screen_show(screen, TAB_LOCKS, &locks_pane);
+        break;
     case FINDING_GC:
         timeline_select(&screen->timeline, finding->range);
         screen_show(screen, TAB_MEMORY, &pauses_pane);

@@ -1,5 +1,7 @@
 #include "views/profile_view.h"
 
+#include "analysis/liveness.h"
+#include "analysis/locks.h"
 #include "views/charts.h"
 
 #include <math.h>
@@ -74,16 +76,25 @@ static void explain_emptiness(struct screen *screen, struct canvas *canvas, stru
     json_object *telemetry = json_get(recording_document(screen->recording, "status"), "stackTelemetry");
     char headline[128];
     snprintf(headline, sizeof headline, "This recording has no %s", query.kind);
+    bool of_objects = allocation_precision(screen->recording, query.kind) != PRECISION_SAMPLED;
+    bool of_locks = strcmp(query.kind, KIND_LOCKS) == 0 || strcmp(query.kind, KIND_LOCK_HOLDERS) == 0;
     if (strcmp(query.kind, KIND_TRACE) == 0 && !*query.threads && !*query.focus)
         draw_explanation(
             canvas, area, "No traced call in this range",
             "A call that was under way when tracing began is not seen. w goes back to CPU time.");
+    else if (of_objects && !has_kind(screen->recording, query.kind))
+        draw_explanation(canvas, area, "Allocations were not recorded", screen->link ? "r starts that." : "");
     else if (!has_kind(screen->recording, query.kind))
         draw_explanation(canvas, area, headline,
                          "They were not recorded, so this does not mean that none occurred.");
     else if (*query.threads || *query.pool || query.thread || *query.focus || *query.ignore ||
-             query.state != tabs[screen->tab].state)
+             *query.subjects || query.state != tabs[screen->tab].state)
         draw_explanation(canvas, area, "No sample passes the filters", "x clears them.");
+    else if (of_objects || of_locks)
+        draw_explanation(
+            canvas, area, "Nothing was recorded in this range",
+            of_locks ? "No thread waited for a lock, or monitor profiling was off."
+                     : "Objects count as live, or as collected, once a collection has looked at them.");
     else if (telemetry && !json_object_get_boolean(telemetry))
         draw_explanation(canvas, area, "No samples in this range", "Stack telemetry is off; r turns it on.");
     else if (query.state == STATE_BLOCKED)
@@ -101,7 +112,8 @@ bool profile_view_begin(struct screen *screen, const struct profile *profile, st
     timeline_describe(&screen->timeline, title);
     if (!profile)
         return false;
-    bool blocked = screen_tab(screen)->state == STATE_BLOCKED;
+    bool blocked =
+        screen_tab(screen)->state == STATE_BLOCKED && strcmp(screen_tab(screen)->kind, KIND_WALL) == 0;
     if (has_kind(screen->recording, screen_tab(screen)->kind)) {
         pen_optional(title, STYLE_TEXT, " %s %s ", blocked ? "Blocked" : profile->title,
                      format_value(profile->all.weight, profile->unit).text);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define STOP_CPU "stopCpuProfiling"
+#define ALLOCATIONS "startAllocationRecording", "allocationRecording", "stopAllocationRecording"
 
 /* A mode has a flag in the status and a command to stop it. An act has neither. Both may ask first. */
 static const struct choice {
@@ -15,6 +16,7 @@ static const struct choice {
     const char *question;
     struct call call;
     bool leased; /* a costly mode, which ends with the screen's connection */
+    const char *allocation_mode;
 } choices[] = {
     { "Stack telemetry", "the always-on history of stacks", "startStackTelemetry", "stackTelemetry",
       "stopStackTelemetry" },
@@ -28,6 +30,15 @@ static const struct choice {
       .leased = true },
     { "Exceptions", "counts them by class and stack", "startExceptionProfiling", "exceptionProfiling",
       "stopExceptionProfiling" },
+    { "Allocations, sampled", "cheap; finds leaks", ALLOCATIONS, .allocation_mode = "heapSampling" },
+    { "Allocations, exact", "slow, until you quit", ALLOCATIONS, .leased = true,
+      .allocation_mode = "exactStacks" },
+    { "Allocations, counted", "slow, no stacks, until you quit", ALLOCATIONS, .leased = true,
+      .allocation_mode = "counting" },
+    { "Monitors", "locks' waiters and holders", "startMonitorProfiling", "monitorProfiling",
+      "stopMonitorProfiling" },
+    { "Advance the generation", "sets later objects apart", "advanceGeneration",
+      .call = { "Advancing the generation", "A new generation has begun." } },
     { "Collect garbage", "pauses the application", "forceGc",
       .question = "A full collection pauses the application, for seconds if the heap is large.",
       .call = { "Collecting garbage", "Garbage was collected." } },
@@ -36,6 +47,12 @@ static const struct choice {
     { "Clear CPU data", "for every client", "clearCpuData",
       .question = "The stacks recorded so far will be gone for good. s saves them first.",
       .call = { "Clearing CPU data", "CPU data was cleared." } },
+    { "Clear allocations", "for every client", "clearAllocationData",
+      .question = "The allocations recorded so far will be gone for good. s saves them first.",
+      .call = { "Clearing allocations", "The allocations were cleared." } },
+    { "Clear lock waits", "for every client", "clearMonitorData",
+      .question = "The waits recorded so far will be gone for good. s saves them first.",
+      .call = { "Clearing lock waits", "The lock waits were cleared." } },
     { "Clear charts", "for every client", "clearCharts",
       .question = "The charts recorded so far will be gone for good. s saves them first.",
       .call = { "Clearing charts", "The charts were cleared." } },
@@ -91,7 +108,20 @@ static const struct dialog_type question_dialog = { fill_question, answer_questi
 
 static bool is_on(const struct screen *screen, const struct choice *choice)
 {
-    return choice->flag && json_get_bool(recording_document(screen->recording, "status"), choice->flag);
+    json_object *status = recording_document(screen->recording, "status");
+    const char *mode = json_get_text(json_get(status, "allocationRecordingSettings"), "mode");
+    /* The two differ only in name. */
+    mode = strcmp(mode, "sampledStacks") == 0 ? "exactStacks" : mode;
+    return choice->flag && json_get_bool(status, choice->flag) &&
+           (!choice->allocation_mode || strcmp(choice->allocation_mode, mode) == 0);
+}
+
+static json_object *start_parameters(struct screen *screen, const struct choice *choice)
+{
+    json_object *parameters = json_object_new_object();
+    if (choice->allocation_mode)
+        json_put_text(parameters, "mode", choice->allocation_mode);
+    return choice->leased ? link_leased(screen->link, parameters) : parameters;
 }
 
 static void fill_choices(struct screen *screen, struct dialog *dialog)
@@ -114,7 +144,7 @@ static void choose(struct screen *screen, size_t id)
     bool on = is_on(screen, choice);
     if (choice->flag && (on || !choice->question)) {
         screen_call(screen, on ? choice->stop : choice->command,
-                    !on && choice->leased ? link_leased(screen->link, NULL) : NULL,
+                    on ? NULL : start_parameters(screen, choice),
                     (struct call){ on ? "Stopping" : "Starting" });
     } else if (choice->question) {
         screen_open(screen, &question_dialog, id);

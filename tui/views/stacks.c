@@ -68,6 +68,30 @@ bool page_pane_act(void *state, struct screen *screen, struct command command)
     return page_act(state, command, screen->search);
 }
 
+void draw_table_over_page(struct table *table, const struct table_model *model, void *context,
+                          struct page *page, struct canvas *canvas, struct rect area)
+{
+    int height = MIN((int)MIN(table->count, (size_t)area.height) + 1, MAX(area.height * 2 / 5, 2));
+    table_draw(table, model, context, canvas, rect_take_top(&area, height));
+    canvas_fill(canvas, rect_take_top(&area, area.height > 4), U'─', STYLE_BORDER);
+    page_draw(page, canvas, area);
+}
+
+bool table_over_page_act(struct table *table, struct page *page, struct screen *screen,
+                         struct command command)
+{
+    if (command.action == ACTION_PAGE_UP || command.action == ACTION_PAGE_DOWN)
+        return page_act(page, command, "");
+    if (command.action == ACTION_UNFOLD)
+        screen->unfolded = !screen->unfolded;
+    else if (!table_move(table, command))
+        return false;
+    page->top = 0;
+    table->key = 0;
+    screen->pane_stale = true;
+    return true;
+}
+
 void page_pane_release(void *state)
 {
     page_release(state);

@@ -22,6 +22,13 @@ void draw_frame_name(struct pen *pen, const struct recording *recording, uint32_
 bool page_pane_act(void *state, struct screen *screen, struct command command);
 void page_pane_release(void *state);
 
+/* A short table, and under it a page about the cursor's row. The page keys scroll the page. */
+void draw_table_over_page(struct table *table, const struct table_model *model, void *context,
+                          struct page *page, struct canvas *canvas, struct rect area);
+/* After the cursor has moved, the pane is updated, and should then fill the page anew. */
+bool table_over_page_act(struct table *table, struct page *page, struct screen *screen,
+                         struct command command);
+
 /* The width that a pane's text may take. */
 static inline int pane_text_width(const struct screen *screen)
 {

@@ -1,5 +1,6 @@
 #include "views/view.h"
 
+#include "analysis/liveness.h"
 #include "analysis/subjects.h"
 #include "views/subjects.h"
 
@@ -13,11 +14,12 @@ const struct tab tabs[TABS] = {
         { { "CPU", 1 } }, { PROFILE_PANES } },
     [TAB_THREADS] = { "Threads", "Thr", KIND_WALL, STATE_GONE, 22,
         { { "Threads", 1 } }, { &threads_pane, &stacks_pane, PROFILE_PANES } },
-    [TAB_MEMORY] = { "Memory", "Mem", KIND_THREAD_ALLOC, STATE_GONE, 64,
+    [TAB_MEMORY] = { "Memory", "Mem", KIND_ALLOC, STATE_GONE, 64,
         { { "Heap", 3 }, { "Allocation", 2 }, { "GC paused", 1 }, { "Non-heap", 1 }, { "Classes", 1 } },
-        { &allocation_pane, &histogram_pane, &pools_pane, &pauses_pane } },
+        { &allocation_pane, &leaks_pane, &objects_pane, PROFILE_PANES, &histogram_pane, &pools_pane,
+          &pauses_pane }, 30 },
     [TAB_LOCKS] = { "Locks", "Locks", KIND_WALL, STATE_BLOCKED, 20,
-        { { "Blocked threads", 1 } }, { &deadlocks_pane, PROFILE_PANES } },
+        { { "Blocked threads", 1 } }, { &deadlocks_pane, &locks_pane, PROFILE_PANES } },
     [TAB_EXCEPTIONS] = { "Exceptions", "Exc", KIND_EXCEPTIONS, STATE_GONE, 28,
         { { "Exceptions", 1 } }, { &exceptions_pane, PROFILE_PANES } },
     [TAB_PROBES] = { "Probes", "Probes", KIND_PROBE_PREFIX "Databases", STATE_GONE, 22,

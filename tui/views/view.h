@@ -6,7 +6,7 @@
 
 struct screen;
 
-enum { TAB_CHARTS = 5, TAB_PANES = 6 };
+enum { TAB_CHARTS = 5, TAB_PANES = 10 };
 
 /* Each tab has its own state for each of its panes, zeroed at first. Between `update` and the other calls the
  * recording may change, so a state borrows nothing from segments. */
@@ -28,6 +28,7 @@ extern const struct pane threads_pane, allocation_pane, stacks_pane, deadlocks_p
 extern const struct pane pools_pane, pauses_pane, probes_pane, events_pane, triggers_pane;
 extern const struct pane subjects_pane, exceptions_pane;
 extern const struct pane histogram_pane;
+extern const struct pane objects_pane, leaks_pane, locks_pane;
 extern const struct pane findings_pane, spikes_pane, summary_pane;
 
 enum tab_id {
@@ -53,6 +54,7 @@ struct tab {
         int weight;
     } charts[TAB_CHARTS];
     const struct pane *panes[TAB_PANES];
+    int later_chart_percent; /* if not 0: over any pane but the first, two charts in this height */
 };
 
 extern const struct tab tabs[TABS];
