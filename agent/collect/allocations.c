@@ -131,12 +131,14 @@ static bool add_to_batch(struct batch *batch, const struct allocation *allocatio
     struct watched object = { .weight = allocation->weight, .count = (float)allocation->count };
     if (mode != ALLOCATION_COUNTING && liveness_admits(&object, hash_word(allocation->random + 1))) {
         size_t place = atomic_fetch_add(&batch->count, 1);
-        if (place >= batch->capacity)
-            return false;
-        object.reference = JNI(NewWeakGlobalRef, allocation->object);
-        object.born = jvm_now();
-        object.collections = gc_pauses_begun();
-        batch->newborns[place] = (struct newborn){ row, object };
+        if (place < batch->capacity) {
+            object.reference = JNI(NewWeakGlobalRef, allocation->object);
+            object.born = jvm_now();
+            object.collections = gc_pauses_begun();
+            batch->newborns[place] = (struct newborn){ row, object };
+        } else if (!interval) {
+            return false; /* heap sampling cannot wait, so it counts the object without watching it */
+        }
         if (place == batch->capacity / 2)
             bell_ring(&bell);
     }
@@ -169,6 +171,21 @@ static void record(const struct allocation *allocation)
     atomic_fetch_add(&lost_bytes, allocation->weight);
 }
 
+static void weigh(struct allocation *allocation, int64_t size, double chance)
+{
+    allocation->weight = (int64_t)((double)size / chance);
+    allocation->count = round_fairly(1 / chance, allocation->random);
+}
+
+/* Keeps the part of the JVM's samples that the interval which was asked for would have given. */
+static bool thin_to_interval(struct allocation *allocation, int64_t size, double chance,
+                             int64_t bytes_between)
+{
+    double wanted = heap_sampler_chance(size, bytes_between);
+    weigh(allocation, size, wanted);
+    return round_fairly(wanted / chance, hash_word(hash_word(allocation->random + 2)));
+}
+
 static void on_allocation(JNIEnv *jni, jthread thread, jobject object, jclass class, int64_t size)
 {
     size_t index = hash_word((uintptr_t)jni) % STRIPES;
@@ -178,11 +195,9 @@ static void on_allocation(JNIEnv *jni, jthread thread, jobject object, jclass cl
         jni, thread, object, class, size, 1, hash_word(hash_word(number * STRIPES + index + 1))
     };
     int64_t bytes_between = interval;
-    if (bytes_between) {
-        double objects = 1 / heap_sampler_chance(size, bytes_between);
-        allocation.weight = (int64_t)((double)size * objects);
-        allocation.count = round_fairly(objects, allocation.random);
-    }
+    double chance = heap_sampler_chance(size, heap_sampler_fine_interval(bytes_between));
+    if (bytes_between)
+        weigh(&allocation, size, chance);
     atomic_fetch_add_explicit(&stripe->objects, allocation.count, memory_order_relaxed);
     atomic_fetch_add_explicit(&stripe->bytes, allocation.weight, memory_order_relaxed);
     uint64_t each = (uint64_t)record_each;
@@ -193,6 +208,8 @@ static void on_allocation(JNIEnv *jni, jthread thread, jobject object, jclass cl
         allocation.weight *= (int64_t)each;
         allocation.count *= (int64_t)each;
     }
+    if (bytes_between && !thin_to_interval(&allocation, size, chance, bytes_between))
+        return;
     record(&allocation);
 }
 
@@ -374,8 +391,9 @@ bool allocations_start(JNIEnv *jni, struct allocation_settings settings, size_t 
     pthread_mutex_lock(&lock);
     stop(jni);
     budget /= BUDGET_FRACTION;
-    bool started = make_batches(budget, error) &&
-                   heap_sampler_start(jni, (int32_t)settings.interval, on_allocation, error);
+    bool started =
+        make_batches(budget, error) &&
+        heap_sampler_start(jni, (int32_t)heap_sampler_fine_interval(settings.interval), on_allocation, error);
     if (started && !(started = start_thread(error)))
         heap_sampler_stop();
     if (started) {

@@ -122,8 +122,8 @@ static const struct {
     void (*stop)(JNIEnv *jni);
     void (*wake)(JNIEnv *jni);
 } features[] = {
-    { triggers_remove_all }, { telemetry_switch_reset }, { profiling_reset }, { memory_shut_down },  { regions_shut_down },
-    { probes_shut_down },    { exceptions_stop },        { hooks_remove_all },
+    { triggers_remove_all }, { telemetry_switch_reset }, { profiling_reset }, { memory_shut_down },
+    { regions_shut_down },   { probes_shut_down },       { exceptions_stop }, { hooks_remove_all },
 };
 
 static void wake(JNIEnv *jni)

@@ -130,6 +130,14 @@ void heap_sampler_stop(void)
     (*ti)->RelinquishCapabilities(ti, &capability);
 }
 
+/* Before JDK 25, an object that bypasses its thread's buffer makes the next sample come early, which takes
+ * samples from large objects and gives them to small ones. The error shrinks with the interval. */
+int64_t heap_sampler_fine_interval(int64_t wanted)
+{
+    enum { FIRST_FAIR_RELEASE = 25, FINENESS = 8, FINE_ENOUGH = 16 << 10 };
+    return jvm.release >= FIRST_FAIR_RELEASE ? wanted : MAX(wanted / FINENESS, MIN(wanted, FINE_ENOUGH));
+}
+
 /* 1 - exp(-size / interval), without libm: a series for a 256th of the exponent, then squared eight times. */
 double heap_sampler_chance(int64_t size, int64_t interval)
 {

@@ -11,5 +11,7 @@ typedef void heap_sample_handler(JNIEnv *jni, jthread thread, jobject object, jc
  * start takes a collection. Leaves a warning in the error if running threads will be late to comply. */
 bool heap_sampler_start(JNIEnv *jni, int32_t interval, heap_sample_handler *handler, struct error *error);
 void heap_sampler_stop(void);
+/* The interval to ask the JVM for, when its samples can be thinned out to `wanted`. */
+int64_t heap_sampler_fine_interval(int64_t wanted);
 /* The chance that an object of this size is sampled. */
 double heap_sampler_chance(int64_t size, int64_t interval);

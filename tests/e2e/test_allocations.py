@@ -25,12 +25,14 @@ def order(jvm, *lines):
 
 
 def of_class(sandbox, jvm, kind, name, *query):
+    jvm.api("flush")
     return sandbox.collapsed(jvm.pid, "--kind", kind, *query).leaves()[f"[Allocator${name}]"]
 
 
 def test_heap_sampling_weighs_small_and_large_arrays_alike(java, sandbox, sampling_jdk):
-    rounds = 2000
-    jvm = start(java, sampling_jdk)
+    rounds = 4000
+    # Small allocation buffers, which large arrays bypass: there the JVM's own sampling is least fair.
+    jvm = start(java, sampling_jdk, flags=["-Xmx32m", "-XX:+UseSerialGC"])
     jvm.api("startAllocationRecording", mode="heapSampling")
     order(jvm, f"arrays {rounds}")
     jvm.api("stopAllocationRecording")
@@ -72,6 +74,7 @@ def test_the_other_modes_and_commands(java, sandbox, default_jdk):
     assert status["allocationRecordingSettings"] == {
         "mode": "sampledStacks", "recordEach": 20, "sizeLimit": 2048, "heapSamplingInterval": 0}
     order(jvm, "arrays 50")
+    jvm.api("flush")
     stacks = sandbox.collapsed(jvm.pid, "--kind", "alloc")
     assert stacks.through("Allocator.large") == 50 * 256 * KB
     assert stacks.through("Allocator.small") == pytest.approx(50 * 256 * KB, rel=0.03)
@@ -80,6 +83,7 @@ def test_the_other_modes_and_commands(java, sandbox, default_jdk):
     order(jvm, "keep 500", "drop 700")
     jvm.api("dropAllocationClasses", classes=["*$Dropped"])
     order(jvm, "keep 500", "drop 700")
+    jvm.api("flush")
     counts = sandbox.collapsed(jvm.pid, "--kind", "alloc", "--count")
     assert counts["Allocator.keep", "[Allocator$Kept]"] == 1000
     assert counts["Allocator.drop", "[Allocator$Dropped]"] == 700

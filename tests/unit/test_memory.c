@@ -261,7 +261,7 @@ static void the_tabs_name_the_field_and_the_call(void **state)
     struct stage stage = { 0 };
     stage_open(&stage, recording, 80, 24);
     expect(&stage, "5", "Bank.call:7 < Ledger.book:11");
-    expect(&stage, "\r", "only shop.Ledger");
+    expect(&stage, "\r", "subject shop.Ledger");
     expect(&stage, "8", "Threads queue for Ledger, held in Bank.call:7");
     expect(&stage, "\r", "Held by static shop.Audit.trail");
     expect(&stage, "j", "Only a suspect");

@@ -163,6 +163,8 @@ static void add_pattern(struct screen *screen, char patterns[FILTER_SIZE], const
 
 static void focus_on_group(struct screen *screen, const struct label *label)
 {
+    if (screen->level == LEVEL_SUBJECT)
+        screen->filters.subjects_tab = screen->tab;
     if (screen->level == LEVEL_THREAD)
         snprintf(screen->filters.threads, sizeof screen->filters.threads, "%s", label->name);
     else if (screen->level == LEVEL_POOL)

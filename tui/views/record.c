@@ -143,8 +143,7 @@ static void choose(struct screen *screen, size_t id)
     const struct choice *choice = &choices[id];
     bool on = is_on(screen, choice);
     if (choice->flag && (on || !choice->question)) {
-        screen_call(screen, on ? choice->stop : choice->command,
-                    on ? NULL : start_parameters(screen, choice),
+        screen_call(screen, on ? choice->stop : choice->command, on ? NULL : start_parameters(screen, choice),
                     (struct call){ on ? "Stopping" : "Starting" });
     } else if (choice->question) {
         screen_open(screen, &question_dialog, id);
