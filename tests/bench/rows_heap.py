@@ -1,6 +1,6 @@
 """Retained sizes of a large dump, and the pauses of a histogram and of a dump.
 
-VISUALVM_HEAP_JAR names the peer: org-graalvm-visualvm-lib-jfluid-heap.jar, which Debian's visualvm package has.
+VISUALVM_HEAP_JAR names the peer: org-graalvm-visualvm-lib-jfluid-heap.jar, from Debian's visualvm package.
 """
 
 import json
@@ -54,9 +54,9 @@ def peer_cost(bench, jar, dump):
 
 def dump_of(bench, shape, objects):
     jvm = start(bench, shape, objects)
-    path = json.loads(bench.sandbox.jspike("ctl", jvm.pid, "captureHprofSnapshot", timeout=600).stdout)["path"]
+    done = bench.sandbox.jspike("ctl", jvm.pid, "captureHprofSnapshot", timeout=600)
     jvm.finish()
-    return path
+    return json.loads(done.stdout)["path"]
 
 
 def pause_rows(bench):

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import pytest
 
-from harness import JSPIKE, error_line
+from harness import JSPIKE, error_line, needs_root
 
 BOOK = "HeapShapes$Book"
 ORDER = "HeapShapes$Order"
@@ -90,7 +90,8 @@ def test_inspections_and_the_difference_between_two_dumps(java, jspike, jdk):
     jvm.ask("order")
     heap = report(jspike, jvm.api("captureMemorySnapshot")["path"], "--baseline", before, "--inspect")
     assert named(heap["classes"], ORDER)["countChange"] == 500
-    assert (heap["retainers"][0]["owner"], heap["retainers"][0]["retainedChange"]) == (f"{BOOK}.pending", 500 * 1040)
+    first = heap["retainers"][0]
+    assert (first["owner"], first["retainedChange"]) == (f"{BOOK}.pending", 500 * 1040)
     assert named(heap["retainers"], "int[70000]", "object")["retainedChange"] == 0
 
     def found(inspection, text):
@@ -101,7 +102,8 @@ def test_inspections_and_the_difference_between_two_dumps(java, jspike, jdk):
     assert found("duplicateArrays", "int[3] {7, -8, 9}") == (499, 499 * 32)
     assert found("emptyCollections", "HashMap in HeapShapes$Customer.notes") == (500, 500 * 48)
     assert found("sparseCollections", "ArrayList in HeapShapes$Customer.tags") == (500, 500 * 99 * 4)
-    assert found("innerClasses", "HeapShapes$Window$Listener alone holds its HeapShapes$Window") == (1, 160_032)
+    window = "HeapShapes$Window"
+    assert found("innerClasses", f"{window}$Listener alone holds its {window}") == (1, 160_032)
     assert found("threadLocals", "HeapShapes$Session") == (1, 60_032)
     (loader,) = heap["inspections"]["classLoaders"]["suspects"]
     assert loader["text"] == "java.net.URLClassLoader, closed; held by static HeapShapes.plugin"
@@ -113,6 +115,7 @@ def test_a_memory_snapshot_is_a_recording_and_a_heap(java, jspike, default_jdk, 
     path = Path(jvm.api("captureMemorySnapshot")["path"])
     assert list(path.parent.iterdir()) == [path] and path.suffix == ".snapshot"
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert jvm.api("getStatus")["generation"] == 2
     assert path.stat().st_size <= jvm.api("estimateHeapDump")["bytes"]
     done = jspike("report", "events", path)
     assert "memory snapshot" in done.stdout and not done.stderr
@@ -130,13 +133,28 @@ def test_a_memory_snapshot_is_a_recording_and_a_heap(java, jspike, default_jdk, 
         (hprof[:half], "the dump is cut short"), (hprof[:-9], "the dump is cut short"),
         (path.read_bytes()[:-1000], "the dump is cut short"), (packed[:-1000], "the gzip file is cut short"),
         (b"", "the file is empty"), (b"PK\3\4" + bytes(100), "not an HPROF heap dump"),
-        (gzip.compress(b"a log\n"), "not an HPROF heap dump"), (hprof.replace(b"1.0.2", b"1.0.3", 1), "hprof-conv"),
+        (gzip.compress(b"a log\n"), "not an HPROF heap dump"),
+        (hprof.replace(b"1.0.2", b"1.0.3", 1), "hprof-conv"),
         (Path(jvm.api("capturePerformanceSnapshot")["path"]).read_bytes(), "holds no heap"),
     ]:
         (sandbox.folder / "bad.hprof").write_bytes(content)
         assert cause in error_line(jspike("report", "heap", "bad.hprof", status=1))
     assert "captureMemorySnapshot" in error_line(jspike("report", "heap", jvm.pid, status=1))
     assert "report heap" in error_line(jspike("report", "hotspots", "a.hprof.gz", status=1))
+
+
+@needs_root
+def test_a_dump_that_might_not_fit_is_refused(java, default_jdk, sandbox):
+    small = sandbox.make_folder("small")
+    prefix = ["unshare", "--mount", "sh", "-c", f'mount -t tmpfs -o size=4m none {small} && exec "$@"', "-"]
+    if sandbox.run(*prefix, "true", status=None).returncode:
+        pytest.skip("cannot mount here")
+    jvm = java(default_jdk, "HeapShapes", agent=f"dir={small}", prefix=prefix)
+    jvm.expect("ready")
+    for command in ("captureMemorySnapshot", "captureHprofSnapshot"):
+        status, answer = jvm.agent.post(command)
+        assert status == 500 and "has 4 MB free; make room" in answer["error"]
+    assert not list(Path(f"/proc/{jvm.pid}/root{small}").iterdir())
 
 
 @pytest.mark.parametrize("collector", ["G1", "Z"])
@@ -165,7 +183,8 @@ def test_only_the_agents_own_files_can_be_downloaded(java, jspike, default_jdk, 
     assert get(quote(path.name)) == (200, path.read_bytes())
     assert get(quote(path.name), {})[0] == 401
     (path.parent / "other.snapshot").write_text("another JVM's")
-    for name in ("other.snapshot", "", f"../{quote(path.name)}", f"..%2f{quote(path.name)}", quote(str(copies[0]))):
+    own = quote(path.name)
+    for name in ("other.snapshot", "", f"../{own}", f"..%2f{own}", quote(str(copies[0]))):
         assert get(name)[0] == 404, name
     path.unlink()
     path.symlink_to(copies[0])
@@ -247,6 +266,25 @@ def test_the_screen_takes_a_histogram_and_browses_a_memory_snapshot(java, termin
     screen.wait_for("S opens its heap")
     screen.keys("S")
     screen.wait_for(f"in {BOOK}.pending")
+
+
+@needs_root
+def test_a_remote_screen_downloads_the_dump_to_browse_it(java, terminal, default_jdk, sandbox):
+    elsewhere = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    if sandbox.run(*elsewhere, "true", status=None).returncode:
+        pytest.skip("cannot hide the JVM's process here")
+    agent = start(java, default_jdk).agent
+    screen = terminal(*elsewhere, JSPIKE, f"127.0.0.1:{agent.port}", "--fingerprint", agent.fingerprint,
+                      env={"JSPIKE_TOKEN": agent.token})
+    screen.wait_for("● live")
+    screen.keys("S")
+    screen.wait_for("HPROF dump")
+    screen.keys("Down", "Down", "Enter")
+    screen.wait_for("downloads it to this folder")
+    screen.keys("Enter")
+    screen.wait_for(f"in {BOOK}.pending")
+    (original,), (copy,) = sandbox.folder.glob("dumps/*"), sandbox.folder.glob("*.hprof")
+    assert copy.read_bytes() == original.read_bytes()
 
 
 @pytest.mark.long

@@ -11,8 +11,11 @@ struct listing *browser_listing(const struct browser *browser)
 /* Ends the browser when memory runs out, and returns NULL. */
 static struct listing *new_listing(struct browser *browser, enum listing_kind tab)
 {
-    if (array_push(&browser->trails[tab], (struct listing){ browser->heap }))
-        return &browser->trails[tab].items[browser->trails[tab].count - 1];
+    size_t count = browser->trails[tab].count;
+    if (array_reserve(&browser->trails[tab], count + 1) && browser->trails[tab].items) {
+        browser->trails[tab].items[browser->trails[tab].count++] = (struct listing){ browser->heap };
+        return &browser->trails[tab].items[count];
+    }
     browser_end(browser, VISIT_QUIT);
     return NULL;
 }

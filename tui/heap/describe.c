@@ -25,7 +25,7 @@ void describe_object(const struct heap *heap, uint32_t object, struct buffer *ou
 static void append_character(struct buffer *out, uint32_t code)
 {
     utf8proc_uint8_t bytes[4];
-    bool valid = code && utf8proc_codepoint_valid((int32_t)code);
+    bool valid = utf8proc_codepoint_valid((int32_t)code);
     buffer_append(out, bytes, utf8proc_encode_char(valid ? (int32_t)code : 0xfffd, bytes));
 }
 
@@ -41,7 +41,8 @@ static uint32_t unit_at(const uint8_t *data, size_t index, enum encoding encodin
 static void append_text(struct buffer *out, struct object array, enum encoding encoding)
 {
     size_t units = array.data_size / (encoding == LATIN_1 ? 1 : 2), i = 0;
-    for (; i < MIN(units, PREVIEW_CHARACTERS); i++) {
+    /* A buffer's unused end is all zeros. */
+    for (; i < MIN(units, PREVIEW_CHARACTERS) && unit_at(array.data, i, encoding); i++) {
         uint32_t code = unit_at(array.data, i, encoding);
         if (code >> 10 == 0x36 && i + 1 < units && unit_at(array.data, i + 1, encoding) >> 10 == 0x37)
             code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(array.data, ++i, encoding) & 0x3ff));

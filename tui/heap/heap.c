@@ -82,7 +82,7 @@ static bool copy_unpacked(struct loading *loading, gzFile in, FILE *out, const c
 static int unpack(struct loading *loading, int fd)
 {
     /* /tmp is often in memory. */
-    const char *folder = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/var/tmp";
+    const char *chosen = getenv("TMPDIR"), *folder = chosen && *chosen ? chosen : "/var/tmp";
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/jspike-heap-XXXXXX", folder);
     int plain = mkostemp(path, O_CLOEXEC);

@@ -9,7 +9,7 @@ struct object object_at(const struct heap *heap, uint32_t object)
     const uint8_t *at = heap->bytes + heap->offsets.items[object];
     unsigned id_size = heap->id_size;
     struct object found = { at[0], big_endian(at + 1, id_size) };
-    at += 1 + id_size + 4;
+    found.data = at += 1 + id_size + 4;
     if (found.shape == SHAPE_INSTANCE) {
         found.class_id = big_endian(at, id_size);
         found.data_size = found.length = big_endian(at + id_size, 4);

@@ -163,7 +163,7 @@ static int by_growth(const void *left, const void *right)
 static bool finish(struct survey *survey, struct map *places, bool whole, struct error *error)
 {
     map_release(places);
-    if (survey->classes.count)
+    if (survey->classes.items)
         qsort(survey->classes.items, survey->classes.count, sizeof(struct class_row), by_class_size);
     return (whole && !survey->texts.failed) || fail(error, HEAP_NO_MEMORY);
 }
