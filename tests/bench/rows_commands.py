@@ -1,4 +1,4 @@
-"""Every command of the table on a small JVM and on one of ten times its size, and getStatus during a snapshot."""
+"""Every command on a small JVM and on one of ten times its size, and getStatus during a snapshot."""
 
 import concurrent.futures
 import http.client
@@ -62,12 +62,14 @@ class Caller:
 
 def start(bench, scale):
     app = Controlled(bench.sandbox, bench.jdk, "alloc,exceptions=on,sampling", flags=["-Xmx1g"])
-    app.do(f"crowd {THREADS * scale}", f"objects {OBJECTS * scale}", f"throw {1000 * scale}", f"work {100 * scale}")
+    app.do(f"crowd {THREADS * scale}", f"objects {OBJECTS * scale}", f"throw {1000 * scale}",
+           f"work {100 * scale}")
     return app
 
 
 def time_command(caller, command, run, scale):
-    needs = {"setTriggers": {"parameters": {"triggers": "TimerListener delay=1h\n  ForceGc\n" * TRIGGERS * scale}},
+    triggers = "TimerListener delay=1h\n  ForceGc\n" * TRIGGERS * scale
+    needs = {"setTriggers": {"parameters": {"triggers": triggers}},
              "addProbe": {"parameters": {"name": f"Steps{run}", "methods": "Controlled.contend"}},
              **NEEDS}.get(command, {})
     if "before" in needs:
@@ -82,7 +84,8 @@ def status_during(app, capture):
     asker, times = Caller(app), []
     with concurrent.futures.ThreadPoolExecutor(1) as pool:
         saver = Caller(app)
-        saving = pool.submit(lambda: [saver.time(capture) for _ in range(20 if "Performance" in capture else 2)])
+        repeats = 20 if "Performance" in capture else 2
+        saving = pool.submit(lambda: [saver.time(capture) for _ in range(repeats)])
         while not saving.done():
             times.append(asker.time("getStatus"))
             time.sleep(0.002)
@@ -93,7 +96,8 @@ def status_during(app, capture):
 def measure(bench, scale):
     app = start(bench, scale)
     caller = Caller(app)
-    during = {kind: status_during(app, f"capture{kind}Snapshot") for kind in ("Performance", "Memory") if scale > 1}
+    during = {kind: status_during(app, f"capture{kind}Snapshot")
+              for kind in ("Performance", "Memory") if scale > 1}
     commands = [path[1:] for path, item in app.api("getOpenApi")["paths"].items()
                 if "x-same-as" not in item["post"] and path[1:] not in ENDINGS]
     # Whatever reads the recording goes before whatever empties it.
@@ -113,5 +117,5 @@ def rows(bench):
     for kind, times in during.items():
         name = f"getStatus during a {kind.lower()} snapshot"
         yield Row(f"{name}, {len(times)} calls", "ms", times, target=STATUS_TARGET)
-        yield Row(f"{name}, 99th percentile", "ms", [statistics.quantiles(times, n=100, method="inclusive")[-1]],
-                  target=STATUS_TARGET)
+        rare = statistics.quantiles(times, n=100, method="inclusive")[-1]
+        yield Row(f"{name}, 99th percentile", "ms", [rare], target=STATUS_TARGET)

@@ -1,4 +1,4 @@
-"""Makes docs/openapi.json, and the part of docs/api.md that lists the commands, from a running agent's table."""
+"""Makes docs/openapi.json, and the list of commands in docs/api.md, from a running agent's table."""
 
 import json
 
@@ -21,7 +21,8 @@ def cell(text):
 
 
 def table(heading, fields):
-    rows = [f"| {'any name' if name == '*' else f'`{name}`'} | {field['type']} | {cell(field['description'])} |\n"
+    rows = [f"| {'any name' if name == '*' else f'`{name}`'} | {field['type']} | "
+            f"{cell(field['description'])} |\n"
             for name, field in fields.items()]
     return f"\n| {heading} | Type | Meaning |\n|---|---|---|\n{''.join(rows)}" if rows else ""
 
@@ -42,7 +43,8 @@ def files(description):
         if "x-same-as" not in operation:
             page += section(name, operation,
                             [other for other, each in operations.items() if each.get("x-same-as") == name])
-    paths = ",\n".join(f"    {json.dumps(path)}: {json.dumps(item)}" for path, item in description["paths"].items())
+    paths = ",\n".join(f"    {json.dumps(path)}: {json.dumps(item)}"
+                       for path, item in description["paths"].items())
     head = json.dumps({key: value for key, value in description.items() if key != "paths"}, indent=2)
     return {PAGE: page, DESCRIPTION: f'{head[:-2]},\n  "paths": {{\n{paths}\n  }}\n}}\n'}
 

@@ -9,7 +9,8 @@ from api_reference import fields_of, files
 from harness import JDKS, ROOT, Sandbox
 from harness.controlled import Controlled
 
-TYPES = {"string": str, "integer": int, "number": (int, float), "boolean": bool, "array": list, "object": dict}
+TYPES = {"string": str, "integer": int, "number": (int, float), "boolean": bool, "array": list,
+         "object": dict}
 WRONG_VALUES = [
     ("startSampling", {"settings": "time=solar"}, "cpu or wall"),
     ("startAsyncSamplingCpu", {"settings": "\nsampling_period_ms=0"}, "line 2"),
@@ -17,7 +18,8 @@ WRONG_VALUES = [
     ("startTracing", {"settings": "t\0i\0m\0e\0"}, "NUL"),
     ("startAllocationRecording", {"mode": "all"}, "all"),
     ("startAllocationRecording", {"mode": "exactStacks", "recordEach": -1}, "recordEach"),
-    ("startAllocationRecording", {"mode": "heapSampling", "heapSamplingInterval": 1 << 62}, "heapSamplingInterval"),
+    ("startAllocationRecording", {"mode": "heapSampling", "heapSamplingInterval": 1 << 62},
+     "heapSamplingInterval"),
     ("setProbeActivityModes", {"Files": "on", "Sockets": "loud"}, "loud"),
     ("setProbeActivityModes", {"Files": "on", "Sokets": "on"}, "Sockets"),
     ("clearEventTables", {"tables": ["Marks", "Fiel"]}, "File"),
@@ -70,7 +72,8 @@ def test_wrong_requests_name_their_cause_and_change_nothing(app, operations):
     for command, operation in operations.items():
         refused(command, '{"speed": 1}', "speed")
         for name, field in fields_of(operation.get("requestBody")).items():
-            refused(command, json.dumps({name: {"integer": 1.5, "number": "7"}.get(field["type"], 7)}), "must be a JSON")
+            wrong = {"integer": 1.5, "number": "7"}.get(field["type"], 7)
+            refused(command, json.dumps({name: wrong}), "must be a JSON")
     for body in ('{"settings": ', "settings=x", "[]", '"text"', "{} {}", b'{"settings": "\xff"}'):
         refused("startSampling", body, "JSON")
     for command, parameters, cause in WRONG_VALUES:
@@ -92,7 +95,7 @@ def test_answers_have_the_fields_that_their_rows_list(app, operations):
         answered += status == 200
         for name, value in answer.items() if status == 200 else ():
             field = fields.get(name) or fields.get("*")
-            assert field and (value is None or isinstance(value, TYPES[field["type"]])), (command, name, value)
+            assert field and (value is None or isinstance(value, TYPES[field["type"]])), (command, name)
     assert answered > 50
 
 
@@ -102,8 +105,10 @@ def test_reset_discards_results_and_keeps_the_modes(app):
     app.do("throw 5")
     assert app.stacks("calls") and app.stacks("exceptions")
     statistics = app.api("getInternalStatistics")
-    assert statistics["rewriting"]["methodsHooked"] > 0 and 0 < statistics["agentMemory"] < statistics["memoryLimit"]
+    assert statistics["rewriting"]["methodsHooked"] > 0
+    assert 0 < statistics["agentMemory"] < statistics["memoryLimit"]
     app.api("reset")
     assert not app.stacks("calls") and not app.stacks("exceptions")
     app.do("throw 3")
-    assert app.stacks("calls").leaves()["Controlled$Job.run"] == app.stacks("exceptions").containing("Refusal") == 3
+    assert app.stacks("calls").leaves()["Controlled$Job.run"] == 3
+    assert app.stacks("exceptions").containing("Refusal") == 3

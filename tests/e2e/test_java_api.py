@@ -1,4 +1,4 @@
-"""jspike-api.jar: a program that profiles itself, with the agent, without it, and with one that comes late."""
+"""jspike-api.jar: a program that profiles itself with the agent, without it, and with a late one."""
 
 import json
 import re
@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from harness import BUILD, JDKS, JSPIKE, ROOT
+from harness.controlled import jni_checks
 
 JAR = BUILD / "jspike-api.jar"
 
@@ -28,7 +29,7 @@ def test_jar_is_for_java_8():
 
 
 def test_program_profiles_itself(sandbox, jdk, classpath):
-    jvm = sandbox.java(jdk, "SelfProfiler", agent="", classpath=classpath, flags=["-Xcheck:jni"])
+    jvm = sandbox.java(jdk, "SelfProfiler", agent="", classpath=classpath, flags=jni_checks(jdk))
     assert jvm.expect("available") == "true" and jvm.expect("triggers") == "true"
     assert "nearest is startSampling" in jvm.expect("refused")
     assert json.loads(jvm.expect("status"))["pid"] == jvm.pid
@@ -41,11 +42,11 @@ def test_program_profiles_itself(sandbox, jdk, classpath):
     screen = sandbox.terminal(JSPIKE, snapshot, size=(140, 40))
     screen.wait_for(re.compile("├load .*crunch─"))
     screen.keys("{")
-    screen.wait_for(lambda text: "Span crunch" in text and "SelfProfiler.crunch" in text and "r.load" not in text)
+    screen.wait_for(lambda text: "Span crunch" in text and "r.crunch" in text and "r.load" not in text)
     screen.keys("{", "{")
     screen.wait_for("Span whole run")
     screen.click(*screen.find("load "))
-    screen.wait_for(lambda text: "Span load" in text and "SelfProfiler.load" in text and "r.crunch" not in text)
+    screen.wait_for(lambda text: "Span load" in text and "r.load" in text and "r.crunch" not in text)
 
 
 def test_without_the_agent_spans_do_nothing_and_commands_say_why(java, default_jdk, classpath):

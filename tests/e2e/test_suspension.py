@@ -43,7 +43,8 @@ def test_debugger_keeps_its_right_to_suspend(sandbox, default_jdk):
     assert status == 503 and "debugger" in answer["error"]
 
 
-@pytest.mark.parametrize("parameters, status, hook_runs", [({}, 255, True), ({"status": 3, "halt": True}, 3, False)])
+@pytest.mark.parametrize("parameters, status, hook_runs",
+                         [({}, 255, True), ({"status": 3, "halt": True}, 3, False)])
 def test_terminate_answers_and_then_ends_the_jvm(sandbox, default_jdk, parameters, status, hook_runs):
     app = Controlled(sandbox, default_jdk, "onexit=snapshot")
     app.do("hook")

@@ -1,10 +1,11 @@
 """Triggers: their text, each event, their limits, and the screen's list."""
 
+import json
 import re
 from pathlib import Path
 
 from harness import JSPIKE, wait_until
-from harness.controlled import Controlled
+from harness.controlled import Controlled, jni_checks
 
 CLEAN = ("TimerListener delay=1h maxTriggerCount=-1\n  PrintMessage message=Hello\\sthere output=stdout\n"
          "MemoryUsageListener threshold=99\n  CaptureMemorySnapshot\n")
@@ -47,7 +48,7 @@ def test_text_reads_however_it_was_saved_and_a_bad_one_changes_nothing(sandbox, 
     assert app.api("getTriggers")["triggers"] == CLEAN
     for text, line, cause in BAD_TEXTS:
         status, answer = app.jvm.agent.post("setTriggers", triggers=text)
-        assert status == 400 and f"line {line}:" in answer["error"] and cause in answer["error"], (text, answer)
+        assert status == 400 and f"line {line}:" in answer["error"] and cause in answer["error"], answer
     status, answer = app.jvm.agent.post("setTriggers", triggers="DeadlockListener\n" * 63, append=True)
     assert status == 400 and "at most 64" in answer["error"]
     assert app.api("getTriggers")["triggers"] == CLEAN
@@ -61,14 +62,16 @@ def test_text_reads_however_it_was_saved_and_a_bad_one_changes_nothing(sandbox, 
 
 
 def test_method_calls(sandbox, jdk):
-    app = Controlled(sandbox, jdk, flags=["-Xcheck:jni"])
+    app = Controlled(sandbox, jdk, flags=jni_checks(jdk))
     set_triggers(
         app, JOB + " instanceOf=Controlled$Task fillThis=false fillParams=true fillReturnValue=false",
-        "  onenter: PrintMessage message=${CLASS}.${METHOD}(${PARAM_TYPES})\\s${PARAMS\\sTO_STRING} output=stdout",
+        "  onenter: PrintMessage message=${CLASS}.${METHOD}(${PARAM_TYPES})\\s${PARAMS\\sTO_STRING}"
+        " output=stdout",
         "  onreturn: PrintMessage message=${THIS\\sTO_STRING}\\sgave\\s${RETURN_VALUE} output=stdout",
         "  onexception: PrintMessage message=${EXCEPTION}\\son\\s${THREAD_NAME}\\s${OTHER} output=stdout",
         "MethodListener methodPattern=*$Job:r*(Object[],*,char,double) maxTriggerCount=1",
-        "  onreturn: PrintMessage message=${PARAMS}=${RETURN_VALUE}\\n${DATE_TIME\\syyyy}\\s${UPTIME\\sms} output=stdout",
+        "  onreturn: PrintMessage message=${PARAMS}=${RETURN_VALUE}\\n${DATE_TIME\\syyyy}\\s${UPTIME\\sms}"
+        " output=stdout",
         JOB + " instanceOf=java.lang.Runnable", "  PrintMessage message=never output=stdout")
     entered = "Controlled$Job.run(java.lang.String, int) "
     *lines, time = app.do("job héllo 0")
@@ -80,7 +83,8 @@ def test_method_calls(sandbox, jdk):
                == [(3, 1), (1, 1), (0, 0)], lambda: app.api("getTriggers"))
     assert app.total("Message") == 7
 
-    set_triggers(app, JOB + " maxTriggerCount=1", "  onenter: StartCPUTracing", "  onreturn: StopCPUProfiling")
+    set_triggers(app, JOB + " maxTriggerCount=1", "  onenter: StartCPUTracing",
+                 "  onreturn: StopCPUProfiling")
     assert app.do("work 5", "job d 10", "job e 10", "work 5") == []
     assert not app.status()["tracing"]
     traced = sandbox.collapsed(app.pid, "--kind", "trace", "--count")
@@ -93,8 +97,10 @@ def test_method_calls(sandbox, jdk):
 
 def test_timer_cpu_memory_and_pauses(sandbox, default_jdk):
     app = Controlled(sandbox, default_jdk, flags=["-Xmx128m"])
-    set_triggers(app, "TimerListener delay=20ms maxTriggerCount=3", "  PrintMessage message=tock output=stderr",
-                 "CpuUsageListener threshold=5 duration=200ms", "  StartCPUSampling settings=sampling_period_ms=3",
+    set_triggers(app, "TimerListener delay=20ms maxTriggerCount=3",
+                 "  PrintMessage message=tock output=stderr",
+                 "CpuUsageListener threshold=5 duration=200ms",
+                 "  StartCPUSampling settings=sampling_period_ms=3",
                  "MemoryUsageListener threshold=60%", "  CapturePerformanceSnapshot",
                  "GcPauseListener threshold=1us maxTriggerCount=1", "  PrintMessage message=paused",
                  "CpuUsageListener threshold=90000 duration=100ms", "GcPauseListener threshold=1h")
@@ -131,6 +137,17 @@ def test_deadlock(java, default_jdk):
     jvm.send("deadlock")
     jvm.expect("stuck")
     assert jvm.api("getStatus")["deadlockDetected"]
+
+
+def test_detach_removes_triggers_and_ends_a_suspension(sandbox, default_jdk):
+    app = Controlled(sandbox, default_jdk)
+    set_triggers(app, JOB, "  PrintMessage message=called output=stdout")
+    assert app.do("job a 1") == ["called"]
+    app.api("suspendThreads", seconds=600)
+    sandbox.jspike("detach", app.pid)
+    assert app.do("job a 1") == []
+    sandbox.jspike("attach", app.pid)
+    assert json.loads(sandbox.jspike("ctl", app.pid, "getTriggers").stdout)["triggers"] == ""
 
 
 def test_disk_limit_holds_and_the_screen_shows_it(sandbox, default_jdk):

@@ -1,4 +1,4 @@
-"""The 32 endpoints of YourKit's HTTP API, called with curl as scripts call them, and judged by their effects."""
+"""The 32 endpoints of YourKit's HTTP API, called with curl and judged by their effects."""
 
 import json
 from pathlib import Path
@@ -9,10 +9,11 @@ from harness import ROOT, wait_until
 from harness.controlled import Controlled
 
 PROBE = "com.yourkit.probes.builtin."
-CPU_MODES = {"startSampling": "sampling", "startAsyncSamplingCpu": "asyncSamplingCpu", "startTracing": "tracing",
+CPU_MODES = {"startSampling": "sampling", "startAsyncSamplingCpu": "asyncSamplingCpu",
+             "startTracing": "tracing",
              "startAsyncSamplingPeriodic": "asyncSamplingPeriodic", "startCallCounting": "callCounting"}
-OTHER_FLAGS = {"allocationRecording", "cpuProfiling", "deadlockDetected", "exceptionProfiling", "monitorProfiling",
-               "stackTelemetry"}
+OTHER_FLAGS = {"allocationRecording", "cpuProfiling", "deadlockDetected", "exceptionProfiling",
+               "monitorProfiling", "stackTelemetry"}
 
 
 class Script(Controlled):
@@ -23,8 +24,8 @@ class Script(Controlled):
     def curl(self, endpoint, body=None):
         self.called.add(endpoint)
         data = ["-d", json.dumps(body, indent=2, separators=(",", " : "))] if body is not None else []
-        printed = self.sandbox.run("curl", "-k", "-X", "POST", f"{self.jvm.agent.url}/yjp/api/v1/{endpoint}", *data,
-                                   "--noproxy", "*", "-w", "\n%{http_code} %{content_type}").stdout
+        printed = self.sandbox.run("curl", "-k", "-X", "POST", f"{self.jvm.agent.url}/yjp/api/v1/{endpoint}",
+                                   *data, "--noproxy", "*", "-w", "\n%{http_code} %{content_type}").stdout
         answer, result = printed.rsplit("\n", 1)
         assert result == "200 application/json", f"{endpoint}: {printed}"
         return json.loads(answer)
@@ -163,7 +164,8 @@ def check_triggers(app):
 
 def check_snapshots(app):
     generation = app.status()["generation"]
-    paths = {kind: Path(app.curl(f"capture{kind}Snapshot")["path"]) for kind in ("Performance", "Memory", "Hprof")}
+    paths = {kind: Path(app.curl(f"capture{kind}Snapshot")["path"])
+             for kind in ("Performance", "Memory", "Hprof")}
     assert sorted(paths.values()) == app.snapshots() and app.status()["generation"] > generation
     assert [path.suffix for path in paths.values()] == [".snapshot", ".snapshot", ".hprof"]
     assert paths["Hprof"].read_bytes().startswith(b"JAVA PROFILE")
@@ -177,11 +179,11 @@ def test_every_endpoint_has_its_effect(sandbox, default_jdk):
     if default_jdk.release < 11:
         pytest.skip("allocation recording needs JDK 11")
     app = Script(sandbox, default_jdk, "telemetryperiod=100", flags=["-Xms64m", "-Xmx64m", "-XX:+UseG1GC"])
-    for check in (check_status_and_memory, check_cpu_profiling, check_stack_telemetry_and_charts, check_allocations,
-                  check_probes, check_triggers, check_snapshots):
+    for check in (check_status_and_memory, check_cpu_profiling, check_stack_telemetry_and_charts,
+                  check_allocations, check_probes, check_triggers, check_snapshots):
         check(app)
-    check_mode(app, "exceptionProfiling", "startExceptionProfiling", "stopExceptionProfiling", "clearExceptions",
-               "throw 20", lambda: app.stacks("exceptions").containing("Refusal"))
+    check_mode(app, "exceptionProfiling", "startExceptionProfiling", "stopExceptionProfiling",
+               "clearExceptions", "throw 20", lambda: app.stacks("exceptions").containing("Refusal"))
     check_mode(app, "monitorProfiling", "startMonitorProfiling", "stopMonitorProfiling", "clearMonitorData",
                "contend", lambda: app.stacks("locks").containing("Controlled.enter"))
     assert len(app.called) == 32

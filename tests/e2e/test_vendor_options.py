@@ -1,4 +1,4 @@
-"""Option strings that people give YourKit's agent. Each starts a JVM, which must do what every part of it asks."""
+"""Option strings that people give YourKit's agent. Each starts a JVM, which must do all that it asks."""
 
 import re
 import socket
@@ -81,7 +81,8 @@ def check_log(app, given, status):
     assert ("logFile" in status) == bool(needless or "logdir" in given)
     if "logFile" in status:
         log = Path(status["logFile"])
-        assert log == Path(given.get("logdir", app.sandbox.home / ".jspike/log"), f"{status['appName']}-{app.pid}.log")
+        assert log == Path(given.get("logdir", app.sandbox.home / ".jspike/log"),
+                           f"{status['appName']}-{app.pid}.log")
         assert sorted(re.findall(r"option (\w+) has no effect", log.read_text())) == sorted(needless)
 
 
@@ -107,9 +108,11 @@ def test_real_option_string(sandbox, default_jdk, text):
     settings = sandbox.folder / "settings.txt"
     settings.write_bytes(b"\xef\xbb\xbf\r\n\texclude = Controlled.step \r\n")
     port = free_port()
-    for word, value in {"PORT": port, "NAME": "shop", "DIR": sandbox.folder / "out", "FILE": settings}.items():
+    blanks = {"PORT": port, "NAME": "shop", "DIR": sandbox.folder / "out", "FILE": settings}
+    for word, value in blanks.items():
         text = text.replace(word, str(value))
-    given = {SYNONYMS.get(name, name): value for name, _, value in (each.partition("=") for each in text.split(","))}
+    given = {SYNONYMS.get(name, name): value
+             for name, _, value in (each.partition("=") for each in text.split(","))}
     if default_jdk.release < 11 and "alloc" in text:
         pytest.skip("allocation recording needs JDK 11")
     app = Controlled(sandbox, default_jdk, text, flags=["-Xmx64m"])
@@ -130,14 +133,16 @@ def test_delay_holds_back_charts_and_stacks(sandbox, default_jdk):
     app = Controlled(sandbox, default_jdk, "delay=600000,telemetryperiod=50")
     app.do("work 250")
     assert not app.stacks("cpu").through("Controlled.work")
-    assert "cpu.application" not in sandbox.jspike("report", "telemetry", app.pid, "--json", status=None).stdout
+    charts = sandbox.jspike("report", "telemetry", app.pid, "--json", status=None).stdout
+    assert "cpu.application" not in charts
     app.api("stopTelemetry", milliseconds=50)
     wait_until(lambda: app.do("work 50") == [] and app.stacks("cpu").through("Controlled.work"), "stacks")
     wait_until(lambda: "heap.used" in str(app.report("telemetry")), "charts")
 
 
 def test_periodic_snapshots_and_one_on_out_of_memory(sandbox, default_jdk):
-    app = Controlled(sandbox, default_jdk, "periodicperf=1,periodichprof=3600,on_oome=memory,", flags=["-Xmx32m"])
+    app = Controlled(sandbox, default_jdk, "periodicperf=1,periodichprof=3600,on_oome=memory,",
+                     flags=["-Xmx32m"])
     wait_until(lambda: len(app.snapshots("*.snapshot")) >= 2, "two snapshots")
     app.do("overflow")
     path = app.trigger(2)["outcome"].removeprefix("saved ")

@@ -6,6 +6,11 @@ from .collapsed import parse_collapsed
 from .waiting import wait_until
 
 
+def jni_checks(jdk):
+    """Before JDK 21 the checks print a warning whenever classes are retransformed."""
+    return ["-Xcheck:jni"] if jdk.release >= 21 else []
+
+
 class Controlled:
     def __init__(self, sandbox, jdk, options="", flags=()):
         self.sandbox = sandbox
