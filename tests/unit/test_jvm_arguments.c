@@ -1,6 +1,6 @@
 #include "base/array.h"
+#include "base/perf_data.h"
 #include "client/jvm_arguments.h"
-#include "client/perf_data.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -79,6 +79,18 @@ static void flags(void **state)
 }
 
 /* Each variant has a block of its exact size, so that the sanitizer sees any read past it. */
+static void a_number_is_found_where_the_jvm_updates_it(void **state)
+{
+    (void)state;
+    /* The prologue, an entry's header, its name, and its value. */
+    _Alignas(int64_t) uint32_t memory[16] = { [2] = sizeof memory, [6] = 32, 1, 32, 20, 0, 'J', 24, 'n' };
+    memcpy(memory, "\xca\xfe\xc0\xc0\1\2\0", 8);
+    assert_true(perf_data_number(memory, "n") == (int64_t *)&memory[14]);
+    assert_true(!perf_data_number(memory, "m"));
+    memory[2]--;
+    assert_true(!perf_data_number(memory, "n"));
+}
+
 static void cut_and_damaged_perf_data(void **state)
 {
     (void)state;
@@ -107,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names),
         cmocka_unit_test(flags),
+        cmocka_unit_test(a_number_is_found_where_the_jvm_updates_it),
         cmocka_unit_test(cut_and_damaged_perf_data),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

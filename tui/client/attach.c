@@ -2,9 +2,9 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/perf_data.h"
 #include "client/hotspot_attach.h"
 #include "client/jvm_arguments.h"
-#include "client/perf_data.h"
 #include "client/stage.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/endpoint_file.h"
+#include "base/perf_data.h"
 #include "client/jvm_arguments.h"
-#include "client/perf_data.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "client/jvm_arguments.h"
 
 #include "base/array.h"
-#include "client/perf_data.h"
+#include "base/perf_data.h"
 
 #include <stdio.h>
 #include <string.h>
