@@ -30,8 +30,13 @@ static void find_name(char name[NAME_BYTES])
 {
     char command[NAME_BYTES];
     jvm_property("sun.java.command", command, sizeof command);
+    /* A jar's path may hold spaces, but the ".jar" may also be in an argument, after others that are secret.
+     */
     char *jar = command[0] == '/' ? strstr(command, ".jar") : NULL;
-    *(jar ? jar + strlen(".jar") : command + strcspn(command, " ")) = 0;
+    if (jar)
+        jar[strlen(".jar")] = 0;
+    if (!jar || access(command, F_OK) != 0)
+        command[strcspn(command, " ")] = 0;
     java_text(name, NAME_BYTES, command[0] ? basename(command) : program_invocation_short_name);
 }
 

@@ -20,36 +20,42 @@ static const char *first_telling_word(const char *text)
     return first;
 }
 
-/* Appends up to `end`, without the credentials and the query of any URL. */
-static void append_without_url_secrets(const char *text, const char *end, struct buffer *out)
+/* Where a URL's credentials would begin, or NULL if there is no URL before `end`. */
+static const char *find_authority(const char *text, const char *end)
 {
-    const char *scheme = memmem(text, (size_t)(end - text), "://", 3);
-    const char *oracle = memmem(text, (size_t)(end - text), ":thin:", 6);
-    if (scheme || oracle) {
-        const char *authority = oracle ? oracle + 6 : scheme + 3;
-        const char *at = memrchr(authority, '@', (size_t)(end - authority));
+    static const char *const openings[] = { ":thin:", ":oci:", ":oci8:", "://" };
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        const char *found = memmem(text, (size_t)(end - text), openings[i], strlen(openings[i]));
+        if (found)
+            return found + strlen(openings[i]);
+    }
+    return NULL;
+}
+
+/* Appends up to `end`, without the credentials and the query of any URL. Returns where it stopped. */
+static const char *append_without_url_secrets(const char *text, const char *end, struct buffer *out)
+{
+    const char *authority = find_authority(text, end);
+    if (authority) {
         buffer_append(out, text, (size_t)(authority - text));
+        const char *at = strrchr(authority, '@');
+        const char *query = memchr(authority, '?', (size_t)(end - authority));
+        /* The '@' may end a password or be a part of one, so either side of it may be secret. */
+        if (at && (at >= end || (query && query < at)))
+            return authority;
         if (at && at > authority)
             buffer_printf(out, MASK);
         text = at ? at : authority;
-        const char *query = memchr(text, '?', (size_t)(end - text));
-        if (query) {
-            buffer_printf(out, "%.*s?", (int)(query - text), text);
-            buffer_printf(out, "%s", *end ? "" : MASK);
-            return;
-        }
+        end = query ? query + 1 : end;
     }
     buffer_append(out, text, (size_t)(end - text));
+    return end;
 }
 
 void secrets_mask(const char *argument, bool *secret_follows, struct buffer *out)
 {
     bool is_flag = argument[0] == '-';
-    if (*secret_follows && !(is_flag && argument[1] == '-')) {
-        *secret_follows = false;
-        buffer_printf(out, MASK);
-        return;
-    }
+    bool is_secret = *secret_follows && !(is_flag && argument[1] == '-');
     const char *word = first_telling_word(argument);
     /* A name runs up to its separator. In a path, the word is only a folder's or a file's name. */
     const char *value = NULL;
@@ -57,9 +63,9 @@ void secrets_mask(const char *argument, bool *secret_follows, struct buffer *out
         const char *separator = next + strcspn(next, "=: /");
         value = *separator && *separator != '/' ? separator + 1 : NULL;
     }
+    /* Even if this one is taken for a secret: the flag before it may have had no value. */
     *secret_follows =
         word && !value && is_flag && !strpbrk(argument, "=:") && strncmp(argument, "-D", 2) != 0;
-    append_without_url_secrets(argument, value ? value : argument + strlen(argument), out);
-    if (value && *value)
+    if (is_secret || *append_without_url_secrets(argument, value ? value : argument + strlen(argument), out))
         buffer_printf(out, MASK);
 }

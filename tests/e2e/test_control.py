@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import NOBODY, error_line, needs_root, wait_until
+from harness import NOBODY, WORKLOADS, error_line, needs_root, wait_until
 from harness.recordings import events, report, series
 
 VENDOR = "com.yourkit.probes.builtin."
@@ -124,6 +124,13 @@ def test_an_unwritable_folder_gives_one_line_and_recording_goes_on(default_jdk, 
     jvm.send("exit 7")
     assert jvm.wait() == 7
     assert jvm.stderr.count("\n") == 1 and "no snapshot was saved" in jvm.stderr
+
+
+def test_arguments_stay_out_of_the_applications_name(default_jdk, java, sandbox):
+    war = sandbox.folder / "shop.war"
+    sandbox.run(default_jdk.tool("jar"), "cfe", war, "Burners", "-C", WORKLOADS, ".")
+    jvm = java(default_jdk, "Burners", agent="", flags=["-jar", war, "--password=hunter2", "plugin.jar"])
+    assert jvm.api("getStatus")["appName"] == "shop.war"
 
 
 def test_a_bad_option_stops_nothing_and_secrets_stay_out(default_jdk, java, sandbox):

@@ -147,6 +147,12 @@ static void secrets_are_masked_and_the_rest_is_kept(void **state)
         { "jdbc:sqlserver://db;user=me;password=p", "jdbc:sqlserver://db;user=me;password=***" },
         { "jdbc:oracle:thin:me/p@db", "jdbc:oracle:thin:***@db" },
         { "https://host/x?sig=abc", "https://host/x?***" },
+        { "jdbc:oracle:oci:me/p@db", "jdbc:oracle:oci:***@db" },
+        { "mysql://db/x?user=me@corp&pw=p", "mysql://***" },
+        { "redis://me:MyPass=1@cache", "redis://***" },
+        { "-noauth", "-noauth" },
+        { "-password", "***" },
+        { "hunter2", "***" },
         { "/opt/keycloak/app.jar", "/opt/keycloak/app.jar" },
     };
     bool secret_follows = false;
