@@ -61,8 +61,12 @@ static struct history_limits limits_of(const struct options *options)
 
 static void watch_collections(bool watching)
 {
-    jvm_set_event(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, watching);
+    /* A collection may come between the two calls, and a pause whose start was seen must be seen to end. */
+    if (watching)
+        jvm_set_event(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, true);
     jvm_set_event(JVMTI_EVENT_GARBAGE_COLLECTION_START, watching);
+    if (!watching)
+        jvm_set_event(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, false);
 }
 
 static bool start_recording(JNIEnv *jni, const struct options *options, struct error *error)
@@ -304,6 +308,7 @@ static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni)
     history_end(recorder_history());
     struct options options = options_current();
     options.snapshot_on_exit &= last == PHASE_RECORDING;
+    options.heap_on_exit &= last == PHASE_RECORDING;
     char path[PATH_MAX];
     struct error error;
     bool with_heap = options.heap_on_exit && snapshots_save_at_exit(jni, path, &error);
@@ -313,9 +318,12 @@ static void JNICALL on_vm_death(jvmtiEnv *ti, JNIEnv *jni)
         agent_log("no snapshot was saved: %s", error.text);
     else if (options.snapshot_on_exit && !options.quiet)
         agent_log("saved %s", path);
-    pthread_mutex_lock(&serving);
-    server_stop();
-    pthread_mutex_unlock(&serving);
+    /* The server's start may be stuck in reading a token file: a pipe, or one on a dead mount. */
+    struct timespec deadline = clock_timespec(clock_read(CLOCK_REALTIME) + SECOND);
+    if (pthread_mutex_timedlock(&serving, &deadline) == 0) {
+        server_stop();
+        pthread_mutex_unlock(&serving);
+    }
     jvm_await_leaving(100 * MILLISECOND);
 }
 

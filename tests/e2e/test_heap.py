@@ -168,6 +168,13 @@ def test_a_memory_snapshot_at_exit(java, jspike, jdk, sandbox, collector):
     assert report(jspike, path)["retainers"][0]["owner"] == f"{BOOK}.pending"
 
 
+def test_a_detached_agent_dumps_no_heap_at_exit(java, jspike, default_jdk, sandbox):
+    jvm = start(java, default_jdk, agent="onexit=memory")
+    jspike("detach", jvm.pid)
+    assert jvm.finish() == 0
+    assert not list(sandbox.folder.glob("dumps/*"))
+
+
 def test_only_the_agents_own_files_can_be_downloaded(java, jspike, default_jdk, sandbox):
     jvm = start(java, default_jdk, agent="auth=token,sessionname=a%b+é")
     address, token = f"127.0.0.1:{jvm.agent.port}", {"Authorization": f"Bearer {jvm.agent.token}"}
