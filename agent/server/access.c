@@ -21,6 +21,14 @@ static bool has_token(const struct access *access, const struct connection *conn
            mbedtls_ct_memcmp(offered, access->token, TOKEN_SIZE) == 0;
 }
 
+/* An empty header has a length of 0, as an absent one has, but only it can be copied. */
+static bool has_origin(const struct connection *connection)
+{
+    char nothing[1];
+    return lws_hdr_total_length(connection->wsi, WSI_TOKEN_ORIGIN) > 0 ||
+           lws_hdr_copy_fragment(connection->wsi, nothing, sizeof(nothing), WSI_TOKEN_ORIGIN, 0) == 0;
+}
+
 static bool is_own_user(struct connection *connection)
 {
     if (!connection->own_user)
@@ -30,7 +38,7 @@ static bool is_own_user(struct connection *connection)
 
 int access_check(const struct access *access, struct connection *connection, struct error *error)
 {
-    if (lws_hdr_total_length(connection->wsi, WSI_TOKEN_ORIGIN) > 0) {
+    if (has_origin(connection)) {
         error_set(error, "web pages may not use this API; send the request without an Origin header");
         return HTTP_STATUS_FORBIDDEN;
     }

@@ -4,9 +4,11 @@
 #include "base/credentials.h"
 #include "server/connection.h"
 
+#include <stdatomic.h>
+
 struct access {
     char token[TOKEN_SIZE];
-    bool token_for_all;
+    atomic_bool token_for_all;
 };
 
 /* For every request, while its headers are at hand. Returns 200, or the refusal's status with the cause. */

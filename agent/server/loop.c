@@ -170,6 +170,11 @@ void loop_run(void)
     loop_close();
 }
 
+void loop_demand_token(void)
+{
+    loop.access.token_for_all = true;
+}
+
 void loop_stop(void)
 {
     loop.stopping = true;

@@ -9,7 +9,8 @@ bool loop_open(int listener, const struct certificate *certificate, const struct
                struct error *error);
 /* Serves until loop_stop, gives what is in progress a second to finish, and closes everything. */
 void loop_run(void);
-/* Any thread. */
+/* Any thread may call these two. */
+void loop_demand_token(void);
 void loop_stop(void);
 /* In place of loop_run. */
 void loop_close(void);

@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include "base/clock.h"
+#include "base/map.h"
 #include "server/listener.h"
 #include "server/loop.h"
 #include "server/stream.h"
@@ -21,6 +22,7 @@ static struct {
     bool thread_exists;
     int announcement;
     atomic_int port;
+    uint64_t fixed_settings;
 } server = { PTHREAD_MUTEX_INITIALIZER, .announcement = -1 };
 
 static bool announce(struct endpoint_file *file, struct error *error)
@@ -114,6 +116,27 @@ static bool join_thread(void)
     return !server.thread_exists;
 }
 
+static uint64_t hash_text(const char *text)
+{
+    return text && *text ? hash_bytes(text, strlen(text)) : 0;
+}
+
+/* A hash of what cannot change while the port is open. */
+static uint64_t fixed_settings(const struct server_config *config)
+{
+    return hash_word(hash_text(config->listen) + map_pair(config->first_port, config->last_port)) +
+           hash_text(config->token_file);
+}
+
+static void reconfigure(const struct server_config *config, struct error *error)
+{
+    if (config->token_for_all)
+        loop_demand_token();
+    if (fixed_settings(config) != server.fixed_settings)
+        error_set(error, "the port is open already, so listen=, port= and token_file= stay as they were; "
+                         "run `jspike detach` and attach again");
+}
+
 bool server_start(const struct server_config *config, struct error *error)
 {
     error->text[0] = '\0';
@@ -121,7 +144,10 @@ bool server_start(const struct server_config *config, struct error *error)
     struct access access = { .token_for_all = config->token_for_all };
     bool has_token = choose_token(config->token_file, access.token, error);
     pthread_mutex_lock(&server.lock);
-    if (!server.port) {
+    if (server.port) {
+        reconfigure(config, error);
+    } else {
+        server.fixed_settings = fixed_settings(config);
         if (!join_thread())
             error_set(error, "the previous server is still inside a command; try again later");
         if (server.thread_exists || !has_token || !start(config, &access, error))

@@ -24,9 +24,9 @@ struct server_config {
 void server_announce(const struct error *failure);
 
 /*
- * Makes a key and a certificate, so call it from an agent thread. Announces its own outcome. Does nothing if
- * the server runs. On success `error` is empty, or a warning to log: a token file was unusable, and a random
- * token stands in.
+ * Makes a key and a certificate, so call it from an agent thread. Announces its own outcome. A server that
+ * runs takes on only auth=token. On success `error` is empty, or a warning to log: a token file was unusable
+ * and a random token stands in, or a setting came too late.
  */
 bool server_start(const struct server_config *config, struct error *error);
 

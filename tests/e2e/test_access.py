@@ -61,7 +61,8 @@ def test_the_jvms_own_sockets_need_the_token(sandbox, java, jdk):
 
 def test_an_origin_is_refused_even_with_the_token(sandbox, jvm):
     port, token = jvm.agent.port, credentials(sandbox, jvm)["token"]
-    assert exchange(port, head("Origin: null"))[0] == 403
+    for header in "Origin: null", "Origin:", "Origin: ":
+        assert exchange(port, head(header))[0] == 403
     assert exchange(port, head("origin: https://localhost", bearer(token)))[0] == 403
     assert stream_status(port, origin="https://localhost", header=[bearer(token)]) == 403
     assert stream_status(port) == 101
@@ -79,6 +80,22 @@ def test_auth_token_demands_it_of_all_and_for_every_request(sandbox, java, defau
         connection.sendall(head("Content-Length: 0"))
         assert read_reply(connection)[0] == 401
     assert sandbox.jspike("token", "--bare", jvm.pid).stdout == "open-sesame\n"
+
+
+def test_a_later_attach_demands_the_token_and_says_what_it_cannot_change(sandbox, jvm):
+    port = jvm.agent.port
+    assert exchange(port, head())[0] == 200
+    sandbox.jspike("attach", jvm.pid, "--agent", "auth=token,listen=127.0.0.2")
+    wait_until(lambda: "the port is open already" in jvm.stderr, lambda: f"a warning in {jvm.stderr!r}")
+    assert exchange(port, head())[0] == 401
+    assert exchange(port, head(bearer(credentials(sandbox, jvm)["token"])))[0] == 200
+
+
+def test_a_token_file_that_never_answers_does_not_hold_up_the_exit(sandbox, java, default_jdk):
+    os.mkfifo(sandbox.folder / "token")
+    jvm = java(default_jdk, "Puppet", agent="token_file=token")
+    with open(sandbox.folder / "token", "w"):  # returns once the agent has opened it too
+        assert jvm.finish() == 0
 
 
 @pytest.mark.parametrize("name", ["missing", "empty"])
