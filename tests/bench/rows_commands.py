@@ -29,7 +29,7 @@ NEEDS = {
     "stopAllocationRecording": {"before": "startAllocationRecording"},
     "dropAllocationClasses": {"before": "startAllocationRecording", "parameters": {"classes": ["byte[]"]}},
     "setProbeActivityModes": {"parameters": {"Files": "on"}},
-    "addMessage": {"parameters": {"text": "a message"}},
+    "addMessage": {"parameters": {"message": "noted"}},
     "getPayloadHotspots": {"parameters": {"payloadName": "exceptions"}},
     "getPayloadHotspotBacktrace": {"parameters": {"payloadName": "exceptions"}},
     "suspendThreads": {"after": "resumeThreads"},
