@@ -1,8 +1,10 @@
 """Tracing, call counting, code regions and detach, on a program that makes known numbers of calls."""
 
+import re
+
 import pytest
 
-from harness import JDKS, ROOT, wait_until
+from harness import JDKS, JSPIKE, ROOT, wait_until
 from harness.agent import read_endpoint
 
 LEAF = "Traced.leaf"
@@ -180,6 +182,8 @@ def test_regions_time_a_method_and_a_range_of_lines(sandbox, traced, jdk):
     assert len(fail["latestNanos"]) == 1000 and sum(bucket["count"] for bucket in fail["distribution"]) == 1200
     assert sandbox.collapsed(jvm.pid, "--kind", "regions", "--count") == {path("steps"): 40, path("fail"): 1200}
     assert counts(sandbox, jvm)[path("steps", "nap")] == 33
+    report = sandbox.jspike("report", "regions", jvm.pid).stdout
+    assert re.search(rf" 40 .* Traced.steps:{lines} +stopped", report) and "under" in report
 
     for _ in range(15):
         jvm.api("startCodeRegion", method="Traced.leaf")
@@ -194,6 +198,40 @@ def test_a_short_program_is_traced_to_its_end(sandbox, default_jdk):
     sandbox.jspike("run", "-o", snapshot, "--agent", "call_counting", "--",
                    *sandbox.java_command(default_jdk, "Traced"), input="leaves 12\n")
     assert sandbox.collapsed(snapshot, "--kind", "calls")[LEAF, ] == 12
+
+
+def test_a_key_traces_from_a_hot_spot_until_the_screen_is_gone(sandbox, traced, terminal, default_jdk):
+    jvm = traced(default_jdk)
+    wait_until(lambda: jvm.ask("fib 36") and sandbox.collapsed(jvm.pid).through("Traced.fib"), "CPU samples")
+    screen = terminal(JSPIKE, jvm.pid)
+    screen.wait_for("Traced.fib")
+    screen.type("2/Traced.fib\r")
+    screen.wait_for(lambda text: text.count("Traced.fib") > 1)
+    screen.keys("T")
+    screen.wait_for("No traced call")
+    jvm.ask("leaves 3")
+    jvm.ask("fib 20")
+    screen.wait_for(re.compile(r"21,891 calls.*Calls", re.S))
+    screen.close()
+    wait_until(lambda: not jvm.api("getStatus")["tracing"], "the end of tracing")
+    assert counts(sandbox, jvm).leaves() == {"Traced.fib": 21891}
+
+    # A mode that the API has taken over since is no longer the screen's.
+    screen = terminal(JSPIKE, jvm.pid)
+    screen.wait_for("live")
+    screen.keys("r")
+    screen.wait_for("Call counting")
+    screen.click(*screen.find("Call counting"))
+    screen.keys("Enter")
+    wait_until(lambda: jvm.api("getStatus")["callCounting"], lambda: screen.text())
+    jvm.api("startTracing")
+    screen.keys("Escape")
+    screen.wait_for(lambda text: "Call counting" not in text)
+    screen.keys("q")
+    screen.wait_exit()
+    jvm.api("clearCpuData")
+    jvm.ask("leaves 3")
+    assert counts(sandbox, jvm).leaves()[LEAF] == 3 and jvm.api("getStatus")["tracing"]
 
 
 def test_detach_stops_everything_and_attach_wakes_it(sandbox, traced, jspike, jdk):

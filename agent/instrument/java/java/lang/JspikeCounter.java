@@ -2,7 +2,6 @@ package java.lang;
 
 import java.util.concurrent.atomic.AtomicLongArray;
 import jdk.internal.vm.annotation.DontInline;
-import jdk.internal.vm.annotation.ForceInline;
 
 /** Counts calls by site: in each thread's own pages, or where that would take too much heap, in shared ones. */
 public final class JspikeCounter {
@@ -23,7 +22,7 @@ public final class JspikeCounter {
 
     private JspikeCounter() {}
 
-    @ForceInline
+    @DontInline
     public static void count(int site) {
         JspikeTrack track = JspikeTrack.quick();
         if (track != null) {

@@ -16,7 +16,7 @@ public final class JspikeTracer {
     private static final int PLAIN_CONSTRUCTOR = 1;
     private static final int NODE_BYTES = 144;
     private static final int DEPTH_LIMIT = 2048;
-    private static final int LONGEST_GAP = 63;
+    private static final int LONGEST_GAP = 127;
     /** A call that takes so many times the limit of a short one is no sample of the usual kind. */
     private static final int OUTLIER = 25;
     /** After one, every call is timed for a while: one call for each so many of its nanoseconds. */
@@ -141,25 +141,22 @@ public final class JspikeTracer {
         return mixed ^ mixed >>> 15;
     }
 
-    @ForceInline
+    /** Inlined hooks are a little quicker in a small loop, but in a large program they swamp the JIT. */
+    @DontInline
     public static Object enter(int site) {
         JspikeTrack track = JspikeTrack.quick();
-        if (track != null) {
-            int cursor = track.cursor;
-            Node[] table = track.table;
-            Node node = table[hash(cursor, site) & table.length - 1];
-            if (node != null && node.parentId == cursor && node.site == site && node.skip > 0) {
-                node.skip--;
-                node.count++;
-                track.cursor = node.id;
-                return node;
-            }
+        Node node = track == null ? null : find(track, track.cursor, site);
+        if (node == null || node.skip == 0) {
+            return enterSlowly(site, node);
         }
-        return enterSlowly(site);
+        node.skip--;
+        node.count++;
+        track.cursor = node.id;
+        return node;
     }
 
     /** For a method that is measured only under a root. */
-    @ForceInline
+    @DontInline
     public static Object enterIfUnderRoot(int site) {
         JspikeTrack track = JspikeTrack.quick();
         return (track != null ? track.cursor != 0 : isUnderRoot()) ? enter(site) : null;
@@ -171,7 +168,7 @@ public final class JspikeTracer {
         return track != null && track.cursor != 0;
     }
 
-    @ForceInline
+    @DontInline
     public static void exit(Object carried) {
         if (carried instanceof Node) {
             Node node = (Node) carried;
@@ -210,17 +207,18 @@ public final class JspikeTracer {
         }
     }
 
+    /** `node` is null if it has yet to be found. */
     @DontInline
-    private static Object enterSlowly(int site) {
+    private static Object enterSlowly(int site, Node node) {
         try {
-            JspikeTrack track = JspikeTrack.current();
+            JspikeTrack track = node != null ? node.track : JspikeTrack.current();
             if (track == null) {
                 return null;
             }
             if (track.tree == null) {
                 track.tree = new Tree(track);
             }
-            Node node = find(track, track.cursor, site);
+            node = node != null ? node : find(track, track.cursor, site);
             if (node == null && (node = addChild(track, site)) == null) {
                 JspikeCounter.count(site >> 1);
                 return null;
@@ -241,15 +239,17 @@ public final class JspikeTracer {
     }
 
     /** Where the node is, or else where it would go. */
+    @ForceInline
     private static int slot(Node[] table, int parentId, int site) {
-        for (int slot = hash(parentId, site); ; slot++) {
-            Node node = table[slot & table.length - 1];
+        for (int slot = hash(parentId, site) & table.length - 1; ; slot = slot + 1 & table.length - 1) {
+            Node node = table[slot];
             if (node == null || node.parentId == parentId && node.site == site) {
-                return slot & table.length - 1;
+                return slot;
             }
         }
     }
 
+    @ForceInline
     private static Node find(JspikeTrack track, int parentId, int site) {
         return track.table[slot(track.table, parentId, site)];
     }
