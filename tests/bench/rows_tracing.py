@@ -22,7 +22,8 @@ def call_rows(bench, threads):
         file.write_text(settings)
         return cost(agent=f"tracing,tracing_settings_path={file}")
 
-    measures = {"bare": cost, "traced": lambda: cost(agent="tracing"), "counted": lambda: cost(agent="call_counting")}
+    measures = {"bare": cost, "traced": lambda: cost(agent="tracing"),
+                "counted": lambda: cost(agent="call_counting")}
     if threads == 1:
         measures["timed"] = lambda: traced("adaptive=false")
     if bench.jdk.release >= 25:

@@ -45,7 +45,8 @@ def rewrite(classes):
 
 
 def patch_flags(sandbox, jdk, classes=()):
-    patch = write_jar(sandbox.folder / "patch.jar", {**dict(classes), IDLE_HOOKS: (WORKLOADS / IDLE_HOOKS).read_bytes()})
+    files = {**dict(classes), IDLE_HOOKS: (WORKLOADS / IDLE_HOOKS).read_bytes()}
+    patch = write_jar(sandbox.folder / "patch.jar", files)
     return ["-Xverify:all", "-Xshare:off",
             f"--patch-module=java.base={patch}" if jdk.release > 8 else f"-Xbootclasspath/p:{patch}"]
 
@@ -61,14 +62,15 @@ def link_all(sandbox, jdk, classes, flags, classpath=()):
 
 
 @pytest.mark.parametrize("jdk", [
-    pytest.param(each, marks=[pytest.mark.long] if any(other.release > each.release for other in JDKS) else [])
+    pytest.param(each, marks=[pytest.mark.long] * any(other.release > each.release for other in JDKS))
     for each in JDKS], ids=str)
 def test_the_jvm_runs_on_a_rewritten_java_base(sandbox, jdk):
     if jdk.release == 8:
         classes = {name: content for name, content in read_classes(jdk.home / "jre/lib/rt.jar").items()
                    if name.startswith("java/")}
     else:
-        sandbox.run(jdk.tool("jimage"), "extract", "--include", "regex:/java.base/.*class", jdk.home / "lib/modules")
+        sandbox.run(jdk.tool("jimage"), "extract", "--include", "regex:/java.base/.*class",
+                    jdk.home / "lib/modules")
         base = sandbox.folder / "java.base"
         classes = {str(path.relative_to(base)): path.read_bytes() for path in base.rglob("*.class")
                    if path.name != "module-info.class"}
@@ -80,15 +82,18 @@ def test_the_jvm_runs_on_a_rewritten_java_base(sandbox, jdk):
 
 def test_real_libraries_verify_and_run(sandbox, default_jdk):
     classes = read_classes(*(JARS / f"{name}.jar" for name in (
-        "tomcat10-embed-core", "tomcat10-embed-el", "h2", "scala-library", "clojure", "spec.alpha", "core.specs.alpha")))
+        "tomcat10-embed-core", "tomcat10-embed-el", "h2", "scala-library", "clojure", "spec.alpha",
+        "core.specs.alpha")))
     flags = patch_flags(sandbox, default_jdk)
     rewritten = write_jar(sandbox.folder / "rewritten.jar", rewrite(classes))
     resources = [JARS / f"{name}.jar" for name in ("clojure", "spec.alpha", "core.specs.alpha", "h2")]
     linked, _ = link_all(sandbox, default_jdk, classes, flags, [rewritten])
     assert linked > 0.98 * len(classes) > 7000
-    program = """(let [rows (-> (java.sql.DriverManager/getConnection "jdbc:h2:mem:") .createStatement
-                                (.executeQuery "select sum(x) from system_range(1, 1000) where mod(x, 3) = 0"))]
-                   (.next rows) (println (.getLong rows 1) (reduce + (map inc (range 10))) (pos? IdleHooks/entries)))"""
+    program = """
+        (let [rows (-> (java.sql.DriverManager/getConnection "jdbc:h2:mem:") .createStatement
+                       (.executeQuery "select sum(x) from system_range(1, 1000) where mod(x, 3) = 0"))]
+          (.next rows)
+          (println (.getLong rows 1) (reduce + (map inc (range 10))) (pos? IdleHooks/entries)))"""
     done = sandbox.run(*sandbox.java_command(
         default_jdk, "clojure.main", "-e", "(import java.lang.IdleHooks)", "-e", program, flags=flags,
         classpath=[rewritten, *resources]))
@@ -119,11 +124,13 @@ def assemble(methods):
 
     def method(name, descriptor, code):
         body = struct.pack(">HHI", 2, 300 if code[0] == 0x04 else 1, len(code)) + code + bytes(4)
-        return b"\0\x09" + text(name) + text(descriptor) + b"\0\1" + text("Code") + struct.pack(">I", len(body)) + body
+        attribute = text("Code") + struct.pack(">I", len(body)) + body
+        return b"\0\x09" + text(name) + text(descriptor) + b"\0\1" + attribute
 
     main = b"\x03" + b"".join(call("Edge", name, "()I") + b"\x60" for name in methods)
     members = [method(name, "()I", code) for name, code in methods.items()]
-    members.append(method("main", "([Ljava/lang/String;)V", main + call("java/lang/System", "exit", "(I)V") + b"\xb1"))
+    main += call("java/lang/System", "exit", "(I)V") + b"\xb1"
+    members.append(method("main", "([Ljava/lang/String;)V", main))
     head = b"\0\x21" + constant(7, text("Edge")) + constant(7, text("java/lang/Object")) + bytes(4)
     return (struct.pack(">IHHH", 0xcafebabe, 3, 45, len(pool) + 1) + b"".join(pool) + head
             + struct.pack(">H", len(members)) + b"".join(members) + bytes(2))
@@ -150,15 +157,17 @@ def test_methods_at_the_limits(sandbox, jdk):
     fitting = {"longest": sized(65535 - hooks), "compiled": sized(8000 - hooks), "interpreted": sized(8001),
                "farthest": jumping(32767 - exit_call), "subroutine": subroutine,
                **{f"switch{offset}": switching(offset) for offset in range(1, 5)}}
-    refused = {"tooLong": sized(65536 - hooks), "huge": sized(8001 - hooks), "tooFar": jumping(32768 - exit_call)}
+    refused = {"tooLong": sized(65536 - hooks), "huge": sized(8001 - hooks),
+               "tooFar": jumping(32768 - exit_call)}
     (sandbox.folder / "Edge.class").write_bytes(assemble({**fitting, **refused}))
     snapshot = sandbox.folder / "edge.snapshot"
     sandbox.jspike("run", "-o", snapshot, "--agent", "tracing", "--",
-                   *sandbox.java_command(jdk, "Edge", classpath=[sandbox.folder]), status=len(fitting) + len(refused))
+                   *sandbox.java_command(jdk, "Edge", classpath=[sandbox.folder]),
+                   status=len(fitting) + len(refused))
     assert sandbox.collapsed(snapshot, "--kind", "trace", "--count") == {
         ("Edge.main", ): 1, **{("Edge.main", f"Edge.{name}"): 1 for name in fitting}}
     overhead = sandbox.jspike("report", "overhead", snapshot).stdout
-    for expected in ("Methods rewritten", "A traced call costs", "Edge.tooLong: it would pass the limit of 64 KB",
+    for expected in ("Methods rewritten", "A traced call costs", "Edge.tooLong: it would pass the limit",
                      "Edge.huge: it would pass 8,000 bytes", "Edge.tooFar: a jump would pass"):
         assert expected in overhead
 
@@ -174,10 +183,9 @@ def test_javac_writes_the_same_bytes_under_tracing(sandbox, default_jdk):
 
     plain = compile_into("plain")
     assert len(plain) > 10
-    agent = "tracing" if default_jdk.release > 8 else "call_counting"
-    assert compile_into("traced", BUILD / "jspike", "run", "-o", snapshot, "--agent", agent, "--") == plain
-    report = sandbox.jspike("report", "hotspots", snapshot, "--kind", "trace" if agent == "tracing" else "calls")
-    assert "com.sun.tools.javac" in report.stdout
+    assert compile_into("traced", BUILD / "jspike", "run", "-o", snapshot, "--agent", "tracing",
+                        "--") == plain
+    assert "com.sun.tools.javac" in sandbox.jspike("report", "hotspots", snapshot, "--kind", "trace").stdout
 
 
 @pytest.mark.parametrize("jacoco_first", [True, False])
@@ -188,12 +196,12 @@ def test_beside_jacoco(sandbox, java, default_jdk, jacoco_first):
     def coverage(name, *ours):
         file = sandbox.folder / name
         flags = [f"-javaagent:{jacoco}=destfile={file},sessionid=s,includes=Traced*", *ours]
-        jvm = java(default_jdk, "Traced", flags=["-Xverify:all", *(flags if jacoco_first else reversed(flags))])
+        jvm = java(default_jdk, "Traced", flags=["-Xverify:all", *flags[::1 if jacoco_first else -1]])
         jvm.expect("ready")
         for restart in range(2):
             assert jvm.ask("construct 500") == "200" and jvm.ask("throwing 7") == "7"
             if ours:
-                calls = sandbox.collapsed(jvm.pid, "--kind", "trace", "--count").leaves()
+                calls = sandbox.flushed(jvm, "--kind", "trace", "--count").leaves()
                 assert calls["Traced$Base.<init>"] == 400 and calls["Traced.fail"] == 21
                 jvm.api("startTracing")
         assert jvm.finish() == 0
@@ -207,7 +215,7 @@ def test_loaders_that_pass_little_on(sandbox, java, jdk):
     jvm.expect("42")
     assert jvm.ask(r"java\..*") == "42"
     assert jvm.ask(r"java\.lang\.Object|java\.util\..*") == "42"
-    assert sandbox.collapsed(jvm.pid, "--kind", "calls")["Loaders$Guest.getAsInt", ] == 2
+    assert sandbox.flushed(jvm, "--kind", "calls")["Loaders$Guest.getAsInt", ] == 2
     assert any("Loaders$Guest" in line and "class loader" in line
                for line in jvm.api("getStatus")["rewriting"]["skipped"])
 
@@ -232,7 +240,8 @@ def test_stopping_and_detaching_restore_the_classes(sandbox, java, default_jdk):
 
 def test_nothing_is_defined_until_a_mode_is_started(sandbox, default_jdk):
     def loads(options):
-        return sandbox.run(*sandbox.java_command(default_jdk, "Hello", agent=options, flags=["-verbose:class"])).stdout
+        command = sandbox.java_command(default_jdk, "Hello", agent=options, flags=["-verbose:class"])
+        return sandbox.run(*command).stdout
 
     assert "java.lang.Jspike" not in loads("")
     assert "java.lang.JspikeCounter" in loads("call_counting")

@@ -20,7 +20,7 @@ def traced(java):
 
 
 def counts(sandbox, jvm, *query):
-    return sandbox.collapsed(jvm.pid, "--kind", "trace", "--count", *query)
+    return sandbox.flushed(jvm, "--kind", "trace", "--count", *query)
 
 
 def path(*methods):
@@ -62,18 +62,18 @@ def test_counts_are_exact(sandbox, traced, jdk):
     assert jvm.api("getStatus")["callCounting"]
     jvm.ask("threads 20000000")
     jvm.ask("construct 5000")
-    calls = sandbox.collapsed(jvm.pid, "--kind", "calls")
+    calls = sandbox.flushed(jvm, "--kind", "calls")
     assert calls[LEAF, ] == 80005000 and calls["Traced$Derived.<init>", ] == 5000
     jvm.api("clearCpuData")
     jvm.ask("leaves 5")
-    assert sandbox.collapsed(jvm.pid, "--kind", "calls") == {(LEAF, ): 5, ("Traced.leaves", ): 1}
+    assert sandbox.flushed(jvm, "--kind", "calls") == {(LEAF, ): 5, ("Traced.leaves", ): 1}
 
 
 def test_a_restart_in_mid_call_keeps_the_sessions_apart(sandbox, traced, default_jdk):
     jvm = traced(default_jdk, "tracing")
     jvm.ask("hold 0")
     # A call that has not returned is counted, and its time so far is there.
-    wait_until(lambda: sandbox.collapsed(jvm.pid, "--kind", "trace").leaves()["Traced.await"] > 1000)
+    wait_until(lambda: sandbox.flushed(jvm, "--kind", "trace").leaves()["Traced.await"] > 1000)
     assert counts(sandbox, jvm).leaves()["Traced.await"] == 1
     jvm.api("startTracing")
     jvm.ask("release 0")
@@ -91,18 +91,19 @@ def test_settings_choose_methods_and_clocks(sandbox, traced, default_jdk):
 
     assert trace("root=Traced.throwing\nexclude=*.fail", "leaves 9", "throwing 2") == {
         path("throwing"): 1, path("throwing", "leaf"): 2}
-    assert trace("\ufeff# narrow\r\n Include = Traced.leaf \r\n\r\nadaptive=FALSE\r\n", "leaves 9") == {path("leaf"): 9}
+    as_saved = "\ufeff# narrow\r\n Include = Traced.leaf \r\n\r\nadaptive=FALSE\r\n"
+    assert trace(as_saved, "leaves 9") == {path("leaf"): 9}
     calls = trace("include=java.util.ArrayList.add\ninclude=Traced.sort", "sort 50")
     assert calls["Traced.sort", "java.util.ArrayList.add"] == 50
 
     jvm.api("startTracing")
     elapsed = int(jvm.ask("naps 100"))
-    times = sandbox.collapsed(jvm.pid, "--kind", "trace")
+    times = sandbox.flushed(jvm, "--kind", "trace")
     assert 200_000 <= times[path("naps", "nap")] <= elapsed
     assert times.through("Traced.leaves") <= elapsed - 200_000
     jvm.api("startTracing", settings="time=cpu")
     jvm.ask("naps 100")
-    assert 0 < sandbox.collapsed(jvm.pid, "--kind", "trace").through("Traced.naps") < 150_000
+    assert 0 < sandbox.flushed(jvm, "--kind", "trace").through("Traced.naps") < 150_000
 
 
 def test_calls_past_the_limits_are_still_counted(sandbox, traced, default_jdk):
@@ -119,7 +120,7 @@ def test_calls_past_the_limits_are_still_counted(sandbox, traced, default_jdk):
     jvm.ask("fib 22")
     elapsed = int(jvm.ask("naps 50"))
     # Out of room for paths, methods keep their own time. Out of all room, they keep their counts.
-    assert 99_000 <= sandbox.collapsed(jvm.pid, "--kind", "trace")["[truncated]", "Traced.nap"] <= elapsed
+    assert 99_000 <= sandbox.flushed(jvm, "--kind", "trace")["[truncated]", "Traced.nap"] <= elapsed
     jvm.ask("construct 500")
     calls = counts(sandbox, jvm)
     assert calls.leaves()["Traced.fib"] == 57313 and calls["[truncated]", "Traced.fib"] > 0
@@ -127,26 +128,28 @@ def test_calls_past_the_limits_are_still_counted(sandbox, traced, default_jdk):
     assert any("[truncated]" in note for note in jvm.api("getStatus")["notes"])
 
 
-@pytest.mark.parametrize("release", [each for each in JDKS if each.release >= 21], ids=str)
-def test_virtual_threads_have_trees_of_their_own(sandbox, traced, release):
-    jvm = traced(release, "tracing")
+@pytest.mark.parametrize("jdk", [each for each in JDKS if each.release >= 21], ids=str)
+def test_virtual_threads_have_trees_of_their_own(sandbox, traced, jdk):
+    jvm = traced(jdk, "tracing")
     assert jvm.ask("virtualThreads 10000") == "10000"
     jvm.api("stopCpuProfiling")
     calls = {stack[1:]: count for stack, count in counts(sandbox, jvm, "--thread", "virtual-*").items()}
     nap = "napAt"
     assert calls == dict.fromkeys(
-        [(), path(nap), path(nap, nap), path(nap, nap, nap), path(nap, "leaf"), path(nap, nap, "leaf")], 10000)
-    assert sandbox.collapsed(jvm.pid, "--kind", "trace").leaves()["Traced.napAt"] >= 10000 * 19_900
+        [(), path(nap), path(nap, nap), path(nap, nap, nap), path(nap, "leaf"), path(nap, nap,
+                                                                                     "leaf")], 10000)
+    assert sandbox.flushed(jvm, "--kind", "trace").leaves()["Traced.napAt"] >= 10000 * 19_900
     jvm.api("startCallCounting")
     jvm.ask("virtualThreads 1000")
-    assert sandbox.collapsed(jvm.pid, "--kind", "calls")["Traced.napAt", ] == 3000
+    assert sandbox.flushed(jvm, "--kind", "calls")["Traced.napAt", ] == 3000
 
 
 def test_bad_requests_name_their_fault_and_change_nothing(traced, default_jdk):
     jvm = traced(default_jdk)
     for command, parameters, named in [
         ("startTracing", {"settings": "inclde=a.*"}, '"inclde"; the nearest is include'),
-        ("startTracing", {"settings": "time=wall\nroot=com/acme/*"}, 'line 2: root: the pattern "com/acme/*"'),
+        ("startTracing", {"settings": "time=wall\nroot=com/acme/*"},
+         'line 2: root: the pattern "com/acme/*"'),
         ("startTracing", {"settings": "exclude=a,,b"}, "lacks a name"),
         ("startTracing", {"settings": "include=" + "a" * 5000}, "longer than"),
         ("startTracing", {"settings": "time=soon"}, '"soon"'),
@@ -178,9 +181,12 @@ def test_regions_time_a_method_and_a_range_of_lines(sandbox, traced, jdk):
     steps, fail = jvm.api("getCodeRegions")["regions"]
     assert (steps["count"], steps["running"], fail["count"], fail["running"]) == (40, False, 1200, True)
     assert all(nanos >= 1_000_000 for run, nanos in enumerate(steps["latestNanos"]) if run % 4 != 3)
-    assert sum(steps["latestNanos"]) == steps["totalNanos"] and max(steps["latestNanos"]) == steps["longestNanos"]
-    assert len(fail["latestNanos"]) == 1000 and sum(bucket["count"] for bucket in fail["distribution"]) == 1200
-    assert sandbox.collapsed(jvm.pid, "--kind", "regions", "--count") == {path("steps"): 40, path("fail"): 1200}
+    assert sum(steps["latestNanos"]) == steps["totalNanos"]
+    assert max(steps["latestNanos"]) == steps["longestNanos"]
+    assert len(fail["latestNanos"]) == 1000
+    assert sum(bucket["count"] for bucket in fail["distribution"]) == 1200
+    runs = sandbox.flushed(jvm, "--kind", "regions", "--count")
+    assert runs == {path("steps"): 40, path("fail"): 1200}
     assert counts(sandbox, jvm)[path("steps", "nap")] == 33
     report = sandbox.jspike("report", "regions", jvm.pid).stdout
     assert re.search(rf" 40 .* Traced.steps:{lines} +stopped", report) and "under" in report

@@ -15,7 +15,8 @@ public final class CallCost {
             workers[i] = new Thread(() -> {
                 long[] batches = new long[1 << 16];
                 int count = 0;
-                for (long end = System.nanoTime() + 1_500_000_000L; System.nanoTime() < end && count < batches.length; ) {
+                long end = System.nanoTime() + 1_500_000_000L;
+                while (System.nanoTime() < end && count < batches.length) {
                     batches[count++] = batch(rounds);
                 }
                 // The median of the second half: the JIT has settled, and no lucky batch counts.

@@ -15,6 +15,7 @@ public final class LinkAll {
                 // not linked, which the count shows
             }
         }
-        System.out.println("linked " + linked + " entries " + Class.forName("java.lang.IdleHooks").getField("entries").get(null));
+        Object entries = Class.forName("java.lang.IdleHooks").getField("entries").get(null);
+        System.out.println("linked " + linked + " entries " + entries);
     }
 }

@@ -53,7 +53,8 @@ public final class Loaders implements ClassFileTransformer {
     }
 
     @Override
-    public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
+    public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain,
+                            byte[] bytes) {
         if ("Loaders$Guest".equals(name)) {
             seen = new String(bytes, StandardCharsets.ISO_8859_1).contains("Jspike") ? "hooks" : "original";
         }

@@ -32,9 +32,11 @@ static inline const char *type_end(const char *type)
     return type + (*type != 0);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare */
 #define FOR_EACH_PARAMETER(type, descriptor)                                                    \
     for (const char *type = (descriptor) + (*(descriptor) != 0); type_kind(type) != VALUE_NONE; \
          (type) = type_end(type))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline const char *descriptor_result(const char *descriptor)
 {

@@ -104,6 +104,11 @@ class Sandbox:
         """The Stacks that `jspike export` gives for a pid or a file."""
         return parse_collapsed(self.jspike("export", target, "--format", "collapsed", *query).stdout)
 
+    def flushed(self, jvm, *query):
+        """The same for a Jvm, with all that it has done so far, however busy the machine."""
+        jvm.api("flush")
+        return self.collapsed(jvm.pid, *query)
+
     def terminal(self, *command, size=(120, 40), env=None):
         """Runs a command in tmux. The terminal outlives the command, for a look at what it left."""
         folder = Path(tempfile.mkdtemp(prefix="tmux-", dir=self.root))

@@ -189,7 +189,8 @@ public final class JspikeTracer {
             return;
         }
         JspikeTrack track = exitSlowly(carried);
-        for (Node caller = track.tree.nodes[track.cursor]; caller.isPath() && (caller.site & PLAIN_CONSTRUCTOR) != 0; ) {
+        Node caller = track.tree.nodes[track.cursor];
+        while (caller.isPath() && (caller.site & PLAIN_CONSTRUCTOR) != 0) {
             caller = track.tree.nodes[caller.parentId];
             unwindTo(caller);
         }
