@@ -7,7 +7,7 @@
 #define PLACE "PROFILE_GOES_HERE"
 
 /* Lighter branches would make a long recording's page too large to open. */
-#define LEAST_SHARE 1e-5
+#define LEAST_SHARE 5e-5
 
 static const char page[] = {
 #include "flame_html.inc"
