@@ -46,8 +46,10 @@ static bool add_rules(void *target, char *line, struct error *error)
 
 bool categories_parse(struct categories *categories, const char *text, struct error *error)
 {
-    return lines_each(text && *text ? text : built_in, add_rules, categories, error) ||
-           fail(error, "categories, %s", error->text);
+    if (!lines_each(text && *text ? text : built_in, add_rules, categories, error))
+        return fail(error, "categories, %s", error->text);
+    return categories->rules.count ||
+           fail(error, "the categories have no rule; write NAME = PATTERN, PATTERN");
 }
 
 void categories_release(struct categories *categories)

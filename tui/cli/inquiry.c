@@ -45,6 +45,8 @@ bool inquiry_read_categories(const char **rules, struct error *error)
     if (!*rules || (strchr(*rules, '=') && access(*rules, F_OK) != 0))
         return true;
     bool read = lines_read_file("the file of categories", *rules, MOST_CATEGORY_BYTES, &text, error);
+    if (read && !text.length)
+        return fail(error, "the file of categories %s is empty; write lines of NAME = PATTERN", *rules);
     *rules = buffer_text(&text);
     return read;
 }
