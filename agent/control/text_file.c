@@ -1,11 +1,8 @@
 #include "control/text_file.h"
 
-#include "base/byte_order_mark.h"
-#include "base/trim.h"
-
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <utf8proc.h>
@@ -50,27 +47,4 @@ bool text_file_read(const char *path, struct buffer *text, struct error *error)
     bool whole = read_all(fd, path, text, error);
     close(fd);
     return whole;
-}
-
-bool text_each_line(const char *text, const char *what,
-                    bool (*take)(void *target, char *line, bool indented, struct error *error), void *target,
-                    struct error *error)
-{
-    char *copy = strdup(text + byte_order_mark_length(text, strlen(text)));
-    if (!copy)
-        return fail(error, "out of memory");
-    bool taken = true;
-    char *rest = copy;
-    for (int number = 1; rest && taken; number++) {
-        char *line = rest;
-        char *end = line + strcspn(line, "\r\n");
-        rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
-        *end = 0;
-        char *content = trim(line);
-        taken = !*content || *content == '#' || take(target, content, content != line, error);
-        if (!taken)
-            error_set(error, "%s, line %d: %s", what, number, error->text);
-    }
-    free(copy);
-    return taken;
 }

@@ -26,10 +26,11 @@ static const char *keep(struct categories *categories, char *text)
     return strings_text(&categories->texts, strings_intern_text(&categories->texts, trim(text)));
 }
 
-static bool add_rules(void *target, char *line, struct error *error)
+static bool add_rules(void *target, char *line, bool indented, struct error *error)
 {
+    (void)indented;
     struct categories *categories = target;
-    for (char *text; line && *line != '#' && (text = trim(strsep(&line, ";")));) {
+    for (char *text; line && (text = trim(strsep(&line, ";")));) {
         if (!*text)
             continue;
         struct category_rule rule = { .name = keep(categories, strsep(&text, "=")) };
@@ -46,8 +47,8 @@ static bool add_rules(void *target, char *line, struct error *error)
 
 bool categories_parse(struct categories *categories, const char *text, struct error *error)
 {
-    if (!lines_each(text && *text ? text : built_in, add_rules, categories, error))
-        return fail(error, "categories, %s", error->text);
+    if (!text_each_line(text && *text ? text : built_in, "categories", add_rules, categories, error))
+        return false;
     return categories->rules.count ||
            fail(error, "the categories have no rule; write NAME = PATTERN, PATTERN");
 }

@@ -28,12 +28,13 @@ bool lines_read_file(const char *what, const char *path, size_t limit, struct bu
            fail(error, "%s %s is binary or UTF-16; save it as UTF-8 text", what, path);
 }
 
-bool lines_each(const char *text, bool (*apply)(void *target, char *line, struct error *error), void *target,
-                struct error *error)
+bool text_each_line(const char *text, const char *what,
+                    bool (*take)(void *target, char *line, bool indented, struct error *error), void *target,
+                    struct error *error)
 {
     struct buffer copy = { 0 };
-    bool applied = true;
-    for (size_t number = 1; *text && applied; number++) {
+    bool taken = true;
+    for (size_t number = 1; *text && taken; number++) {
         /* Files that were joined have a mark at each seam. */
         text += byte_order_mark_length(text, strnlen(text, 3));
         size_t length = strcspn(text, "\r\n");
@@ -43,13 +44,13 @@ bool lines_each(const char *text, bool (*apply)(void *target, char *line, struct
         text += *text == '\r';
         text += *text == '\n';
         if (copy.failed) {
-            applied = fail(error, "out of memory");
+            taken = fail(error, "out of memory");
         } else if (length) {
             char *line = trim((char *)copy.data);
-            applied =
-                !*line || apply(target, line, error) || fail(error, "line %zu: %s", number, error->text);
+            taken = !*line || *line == '#' || take(target, line, line != (char *)copy.data, error) ||
+                    fail(error, "%s, line %zu: %s", what, number, error->text);
         }
     }
     buffer_release(&copy);
-    return applied;
+    return taken;
 }

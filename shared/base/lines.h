@@ -8,7 +8,8 @@
 bool lines_read_file(const char *what, const char *path, size_t limit, struct buffer *text,
                      struct error *error);
 
-/* Calls `apply` with each line, trimmed, which it may change. Skips blank lines and a byte order mark. A
- * failure's message gains "line N: ". */
-bool lines_each(const char *text, bool (*apply)(void *target, char *line, struct error *error), void *target,
-                struct error *error);
+/* Calls `take` for each line, trimmed, but for blank ones and those that start with #. A failure's message
+ * gains "WHAT, line N: ". */
+bool text_each_line(const char *text, const char *what,
+                    bool (*take)(void *target, char *line, bool indented, struct error *error), void *target,
+                    struct error *error);

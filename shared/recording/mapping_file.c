@@ -89,12 +89,11 @@ static bool malformed(struct error *error)
                        "give the file that ProGuard or R8 wrote for -printmapping");
 }
 
-static bool parse_line(void *target, char *line, struct error *error)
+static bool parse_line(void *target, char *line, bool indented, struct error *error)
 {
+    (void)indented;
     struct parser *parser = target;
     char *arrow = strstr(line, "->");
-    if (*line == '#')
-        return true;
     if (!arrow)
         return malformed(error);
     *arrow = '\0';
@@ -127,8 +126,8 @@ static bool parse_line(void *target, char *line, struct error *error)
 struct mapping *mapping_parse(const char *text, struct error *error)
 {
     struct parser parser = { calloc(1, sizeof *parser.mapping) };
-    bool parsed =
-        parser.mapping ? lines_each(text, parse_line, &parser, error) : fail(error, "out of memory");
+    bool parsed = parser.mapping ? text_each_line(text, "the mapping", parse_line, &parser, error)
+                                 : fail(error, "out of memory");
     map_release(&parser.last_methods);
     if (parsed && parser.class)
         return parser.mapping;

@@ -5,9 +5,9 @@ import time
 from method import PROGRAMS, Row
 
 QUERIES = {
-    **dict.fromkeys(["getThreadInfos", "getCpuTree", "getCpuHotspots", "getCpuHotspotBacktrace", "getCategoryTimes",
-                     "getProbeInfo", "getRecordedHeapUsage", "getAllocationTree", "getAllocationHotspots",
-                     "getAllocationHotspotBacktrace"], {}),
+    **dict.fromkeys(["getThreadInfos", "getCpuTree", "getCpuHotspots", "getCpuHotspotBacktrace",
+                     "getCategoryTimes", "getProbeInfo", "getRecordedHeapUsage", "getAllocationTree",
+                     "getAllocationHotspots", "getAllocationHotspotBacktrace"], {}),
     **dict.fromkeys(["getPayloadHotspots", "getPayloadHotspotBacktrace"], {"payloadName": "exceptions"}),
 }
 PAGES = ["/metrics", "/debug/pprof/profile?from=-1h"]

@@ -12,9 +12,10 @@ import pytest
 from harness import JDKS, JSPIKE, WORKLOADS, Sandbox, error_line, wait_until
 from harness.consumers import SPEEDSCOPE_SCHEMA, Page, pprof_top, program
 
-ODD_NAMES = ["a;b \"c\", 'd' \\e\nf 注文", "</script><!--<script><img src=x onerror=\"document.title='ran'\">", "=1+2"]
+ODD_NAMES = ["a;b \"c\", 'd' \\e\nf 注文", "</script><!--<script><img src=x onerror=\"document.title='ran'\">",
+             "=1+2"]
 ON_ONE_LINE = [name.replace("\n", " ") for name in ODD_NAMES]
-PRICE, TAX = "exported.Till.price", "exported.Till.tax"
+PRICE, TAX, RECEIPT = "exported.Till.price", "exported.Till.tax", "exported.Till$Receipt"
 
 
 def record(sandbox, name, command, script):
@@ -52,7 +53,8 @@ def test_go_reads_pprof(export, sandbox, snapshot, stacks):
     top = pprof_top(sandbox, path, unit="us")
     assert top[PRICE][1] == stacks.through(PRICE)
     assert sum(flat for flat, _ in top.values()) == stacks.weight()
-    assert any(re.fullmatch(PRICE + r" exported/Till.java:\d\d", name) for name in pprof_top(sandbox, path, "-lines"))
+    assert any(re.fullmatch(PRICE + r" exported/Till.java:\d\d", name)
+               for name in pprof_top(sandbox, path, "-lines"))
     assert set(ON_ONE_LINE) <= set(pprof_top(sandbox, export("threads.pprof", "--by", "thread")))
     difference = export("same.pb.gz", "--baseline", snapshot)
     assert "pprof::base" in sandbox.run(program("go"), "tool", "pprof", "-raw", difference).stdout
@@ -76,14 +78,16 @@ def test_speedscope_files_fit_its_schema(export, snapshot, stacks):
 
 def test_csv_and_collapsed_keep_names_as_text(export, sandbox, snapshot, stacks):
     def read(*query):
-        return {row["name"]: row for row in csv.DictReader(io.StringIO(export("cpu.csv", *query).read_text()))}
+        return {row["name"]: row
+                for row in csv.DictReader(io.StringIO(export("cpu.csv", *query).read_text()))}
 
     rows = read()
     assert int(rows[PRICE]["total"]) == stacks.through(PRICE) and rows[PRICE]["unit"] == "us"
     assert sum(int(row["self"]) for row in rows.values()) == stacks.weight()
     assert read("--baseline", snapshot)[PRICE]["total_change"] == "0"
     assert {*ON_ONE_LINE[:2], "'=1+2"} <= set(read("--by", "thread"))
-    assert {(name.replace(";", ":"),) for name in ON_ONE_LINE} <= set(sandbox.collapsed(snapshot, "--by", "thread"))
+    threads = sandbox.collapsed(snapshot, "--by", "thread")
+    assert all((name.replace(";", ":"),) in threads for name in ON_ONE_LINE)
 
 
 def test_the_flame_graph_works_in_chromium(export, sandbox, snapshot, stacks):
@@ -93,7 +97,8 @@ def test_the_flame_graph_works_in_chromium(export, sandbox, snapshot, stacks):
         return dict(page.evaluate(boxes + ".reverse().map(box => [box.node.label.name, box.offsetWidth])"))
 
     page = Page(sandbox, export("cpu.html"))
-    assert widths()[PRICE] / widths()["all"] == pytest.approx(stacks.through(PRICE) / stacks.weight(), abs=0.01)
+    assert widths()[PRICE] / widths()["all"] == pytest.approx(stacks.through(PRICE) / stacks.weight(),
+                                                              abs=0.01)
     page.click(f"{boxes}.find(box => box.textContent.endsWith('Till.tax'))")
     assert widths()[TAX] == widths()["all"] and PRICE not in widths() and page.text("name") == TAX
     page.press("ArrowDown")
@@ -104,7 +109,8 @@ def test_the_flame_graph_works_in_chromium(export, sandbox, snapshot, stacks):
     shown = float(re.search(r"([\d.]+)%", page.text("matched"))[1])
     assert shown == pytest.approx(100 * stacks.through(PRICE) / stacks.weight(), abs=0.06)
     page.click("document.getElementById('callers')")
-    assert page.evaluate(boxes + ".find(box => box.node.depth == 1 && !box.offsetLeft).textContent").endswith("burn")
+    hottest = page.evaluate(boxes + ".find(box => box.node.depth == 1 && !box.offsetLeft).textContent")
+    assert hottest == "exported.Till.burn"
 
     page.open(export("threads.html", "--by", "thread"))
     assert set(ODD_NAMES) <= set(widths())
@@ -141,7 +147,8 @@ def test_proguards_mapping_is_undone(default_jdk, jspike, sandbox, terminal):
     with zipfile.ZipFile(sandbox.folder / "plain.jar", "w") as jar:
         for file in (WORKLOADS / "exported").iterdir():
             jar.write(file, f"exported/{file.name}")
-    sandbox.run(program("proguard"), "-injars plain.jar -outjars obscure.jar -printmapping mapping.txt -dontwarn",
+    sandbox.run(program("proguard"),
+                "-injars plain.jar -outjars obscure.jar -printmapping mapping.txt -dontwarn",
                 "-dontoptimize -dontshrink -keepattributes SourceFile,LineNumberTable",
                 "-keep class exported.Till { public static void main(java.lang.String[]); }")
     jvm = sandbox.java(default_jdk, "-cp", "obscure.jar", "exported.Till", agent="")
@@ -152,14 +159,15 @@ def test_proguards_mapping_is_undone(default_jdk, jspike, sandbox, terminal):
     screen.wait_for("Till.burn")
 
     assert not sandbox.collapsed(jvm.pid).containing("Till.price")
-    restored = sandbox.collapsed(jvm.pid, "--mapping", "mapping.txt")
+    mapped = ["--mapping", "mapping.txt"]
+    restored = sandbox.collapsed(jvm.pid, *mapped)
     assert restored.through(PRICE) > restored.through(TAX) > 0
-    wait_until(lambda: sandbox.collapsed(jvm.pid, "--mapping", "mapping.txt", "--kind", "alloc", "--focus", "Till.keep",
-                                         "--count").through("[exported.Till$Receipt]") == 1000, "the receipts")
-    assert PRICE in jspike("report", "tree", jvm.pid, "--mapping", "mapping.txt").stdout
-    assert "exported.Till$Receipt" in jspike("report", "histogram", jvm.pid, "-n0", "--mapping", "mapping.txt").stdout
-    heap = jspike("report", "heap", jvm.api("captureHprofSnapshot")["path"], "--json", "--mapping", "mapping.txt").stdout
-    assert "exported.Till$Receipt[]" in heap and "KEPT" in heap
+    kept = [*mapped, "--kind", "alloc", "--focus", "Till.keep", "--count"]
+    wait_until(lambda: sandbox.collapsed(jvm.pid, *kept).through(f"[{RECEIPT}]") == 1000, "the receipts")
+    assert PRICE in jspike("report", "tree", jvm.pid, *mapped).stdout
+    assert RECEIPT in jspike("report", "histogram", jvm.pid, "-n0", *mapped).stdout
+    heap = jspike("report", "heap", jvm.api("captureHprofSnapshot")["path"], "--json", *mapped).stdout
+    assert f"{RECEIPT}[]" in heap and "KEPT" in heap
 
     (sandbox.folder / "wide.txt").write_text((sandbox.folder / "mapping.txt").read_text(), encoding="utf-16")
     for file, cause in ("wide.txt", "UTF-16"), ("absent.txt", "No such file"), ("plain.jar", "binary"):

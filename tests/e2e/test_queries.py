@@ -18,7 +18,8 @@ RECEIPT = "exported.Till$Receipt"
 @pytest.fixture(scope="module")
 def till():
     with Sandbox() as box:
-        jvm = box.java(max(JDKS, key=lambda each: each.release), "exported.Till", agent=f"sessionname={ODD_NAME}")
+        jvm = box.java(max(JDKS, key=lambda each: each.release), "exported.Till",
+                       agent=f"sessionname={ODD_NAME}")
         jvm.expect("ready")
         jvm.api("getStatus")
         assert jvm.ask("work 800") == jvm.ask("odd") == "done"
@@ -35,7 +36,8 @@ def totals(answer):
      ["tree", "--by", "class", "--kind", "wall", "--min", "0"]),
     ("getCpuHotspots", {"threads": ["main"], "frames": "app", "sort": "total", "top": 3},
      ["hotspots", "--thread", "main", "--frames", "app", "--sort", "total", "--top", "3"]),
-    ("getCpuHotspotBacktrace", {"hotspot": "exported.Till.burn"}, ["callers", "--method", "exported.Till.burn"]),
+    ("getCpuHotspotBacktrace", {"hotspot": "exported.Till.burn"},
+     ["callers", "--method", "exported.Till.burn"]),
     ("getCategoryTimes", {"categories": "Pricing = Till.price\r\nTax = Till.tax"},
      ["hotspots", "--by", "category", "--categories", "Pricing=Till.price; Tax=Till.tax"]),
 ])
@@ -68,7 +70,8 @@ def test_allocations_by_liveness(till):
     assert till.ask("allocate") == "done"
     assert receipts(liveness="all") == {RECEIPT: 4000}
     till.api("forceGc")
-    wait_until(lambda: receipts() == {RECEIPT: 1000} and receipts(liveness="gc") == {RECEIPT: 3000}, "the census")
+    wait_until(lambda: receipts() == {RECEIPT: 1000} and receipts(liveness="gc") == {RECEIPT: 3000},
+               "the census")
     assert receipts("getAllocationHotspots") == {"exported.Till.keep": 1000, "exported.Till.main": 1000}
     assert receipts("getAllocationTree", liveness="collected")["exported.Till.drop"] == 3000
     callers = till.api("getAllocationHotspotBacktrace", classes=[RECEIPT], hotspot="exported.Till.keep")
@@ -86,7 +89,8 @@ def test_payloads_and_their_back_traces(till):
     till.api("startExceptionProfiling")
     assert till.ask("fail") == "done"
     thrown = "java.lang.ArithmeticException"
-    wait_until(lambda: totals(till.api("getPayloadHotspots", payloadName="builtin.ExceptionProbe")).get(thrown) == 50,
+    wait_until(lambda: totals(till.api("getPayloadHotspots",
+                                       payloadName="builtin.ExceptionProbe")).get(thrown) == 50,
                "the exceptions")
     callers = till.api("getPayloadHotspotBacktrace", payloadName="exceptions", hotspot=thrown)
     assert totals(callers) == {f"[{thrown}]": 50, "exported.Till.decline": 50, "exported.Till.main": 50}
@@ -119,8 +123,9 @@ def test_go_fetches_a_profile(till, sandbox):
         fetched = pool.submit(pprof_top, sandbox, f"{url}?seconds=1")
         while not fetched.done():
             till.ask("odd")
-    assert 0 < fetched.result()["exported.Till.burn"][1] < 1200 and "exported.Till.price" not in fetched.result()
-    for query in "seconds=0", "seconds=601", "seconds=x", "second=1", "seconds=1&from=-1s", "kind=x", "kind=%ff":
+    assert 0 < fetched.result()["exported.Till.burn"][1] < 1200
+    assert "exported.Till.price" not in fetched.result()
+    for query in "seconds=0 seconds=601 seconds=x second=1 seconds=1&from=-1s kind=x kind=%ff".split():
         assert till.agent.request("GET", f"/debug/pprof/profile?{query}")[0] == 400, query
     assert till.agent.request("POST", "/metrics")[0] == 405
 
@@ -143,23 +148,28 @@ def test_metrics_pass_promtool_and_keep_names_as_text(till, sandbox):
 def test_prometheus_scrapes_with_the_documented_configuration(default_jdk, java, sandbox):
     token = sandbox.folder / "token"
     token.write_text("correct-horse-battery-staple\n")
-    jvm = java(default_jdk, "exported.Till", agent=f"auth=token,token_file={token}", flags=["-Xmx64m", "-XX:+UseG1GC"])
-    assert jvm.agent.request("GET", "/metrics")[0] == jvm.agent.request("GET", "/debug/pprof/profile")[0] == 401
-    documented = re.search(r"```yaml\n(scrape_configs:.*?)```", (ROOT / "docs/fleets.md").read_text(), re.S)[1]
+    jvm = java(default_jdk, "exported.Till", agent=f"auth=token,token_file={token}",
+               flags=["-Xmx64m", "-XX:+UseG1GC"])
+    for path in "/metrics", "/debug/pprof/profile":
+        assert jvm.agent.request("GET", path)[0] == 401
+    manual = (ROOT / "docs/fleets.md").read_text()
+    documented = re.search(r"```yaml\n(scrape_configs:.*?)```", manual, re.S)[1]
     configuration = re.sub(r"targets: .*", f"targets: ['127.0.0.1:{jvm.agent.port}']", documented)
     configuration = re.sub(r"credentials_file: .*", f"credentials_file: {token}", configuration)
     (sandbox.folder / "prometheus.yml").write_text("global: {scrape_interval: 500ms}\n" + configuration)
-    prometheus = sandbox.start(program("prometheus"), "--config.file=prometheus.yml", "--storage.tsdb.path=data",
-                               "--web.listen-address=127.0.0.1:0")
+    prometheus = sandbox.start(program("prometheus"), "--config.file=prometheus.yml",
+                               "--storage.tsdb.path=data", "--web.listen-address=127.0.0.1:0")
     jvm.expect("ready")
     assert jvm.ask("work 600") == "done"
     wait_until(lambda: "Server is ready" in prometheus.stderr, lambda: f"Prometheus: {prometheus.stderr}")
     port = re.search(r'msg="Listening on" address=127.0.0.1:(\d+)', prometheus.stderr)[1]
 
     def values(query):
-        return [float(row["value"][1]) for row in local_json(port, f"/api/v1/query?query={quote(query)}")["data"]["result"]]
+        rows = local_json(port, f"/api/v1/query?query={quote(query)}")["data"]["result"]
+        return [float(row["value"][1]) for row in rows]
 
-    wait_until(lambda: values('jspike_cpu_seconds_total{part="application"} > 0.45') and values("jspike_threads"),
+    cpu = 'jspike_cpu_seconds_total{part="application"}'
+    wait_until(lambda: values(f"{cpu} > 0.45") and values("jspike_threads"),
                lambda: f"a scrape: {local_json(port, '/api/v1/targets')}")
-    assert values("up") == [1] and values("jspike_heap_max_bytes") == [64 << 20] and values("jspike_deadlocked") == [0]
-    assert values('jspike_cpu_seconds_total{part="application"}')[0] < 5
+    assert values("up") == [1] and values("jspike_heap_max_bytes") == [64 << 20]
+    assert values("jspike_deadlocked") == [0] and values(cpu)[0] < 5

@@ -29,7 +29,8 @@ def local_json(port, path):
 
 def pprof_top(sandbox, source, *flags, unit="ms"):
     """What `go tool pprof -top` makes of a file or a URL: (flat, cumulative) by name."""
-    text = sandbox.run(program("go"), "tool", "pprof", "-top", f"-unit={unit}", "-nodefraction=0", *flags, source).stdout
+    text = sandbox.run(program("go"), "tool", "pprof", "-top", f"-unit={unit}", "-nodefraction=0", *flags,
+                       source).stdout
     rows = re.findall(r"^ *(-?[\d.]+)\w* +\S+% +\S+% +(-?[\d.]+)\w* +\S+%  (.*)$", text, re.M)
     return {name: (float(flat), float(cumulative)) for flat, cumulative, name in rows}
 
@@ -46,9 +47,12 @@ class Page:
             f"--user-data-dir={data}", *(["--no-sandbox"] if os.geteuid() == 0 else []), "about:blank",
             env={"TMPDIR": data})
         announced = data / "DevToolsActivePort"
-        port = wait_until(lambda: announced.exists() and announced.read_text().split(), "Chromium to start")[0]
-        tab = wait_until(lambda: [tab for tab in local_json(port, "/json") if tab["type"] == "page"], "a tab")[0]
-        self._socket = websocket.create_connection(f"ws://127.0.0.1:{port}/devtools/page/{tab['id']}", TIMEOUT,
+        port = wait_until(lambda: announced.exists() and announced.read_text().split(),
+                          "Chromium to start")[0]
+        tab = wait_until(lambda: [tab for tab in local_json(port, "/json") if tab["type"] == "page"],
+                         "a tab")[0]
+        self._socket = websocket.create_connection(f"ws://127.0.0.1:{port}/devtools/page/{tab['id']}",
+                                                   TIMEOUT,
                                                    suppress_origin=True, http_no_proxy=["127.0.0.1"])
         self.events = []
         for domain in "Runtime", "Log", "Network":
