@@ -26,7 +26,6 @@ target_link_libraries(libraries INTERFACE Threads::Threads m rt ${CMAKE_DL_LIBS}
 find_library(NCURSESW_ARCHIVE libncursesw.a REQUIRED)
 find_library(TINFO_ARCHIVE NAMES libtinfo.a libtinfow.a libncursesw.a REQUIRED)
 find_library(IBERTY_ARCHIVE libiberty.a REQUIRED)
-find_library(ZLIB_ARCHIVE libz.a REQUIRED)
 find_library(UTF8PROC_ARCHIVE libutf8proc.a REQUIRED)
 find_library(ZLIB_ARCHIVE libz.a REQUIRED)
 target_link_libraries(libraries INTERFACE ${UTF8PROC_ARCHIVE} ${ZLIB_ARCHIVE})

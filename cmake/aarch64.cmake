@@ -1,0 +1,13 @@
+# Toolchain for 64-bit ARM. cmake/arm64-packages.sh provides the target's archives.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+
+if(NOT DEFINED ENV{JSPIKE_TARGET_ROOT})
+    message(FATAL_ERROR "JSPIKE_TARGET_ROOT is not set; build with ./dev cross.")
+endif()
+set(CMAKE_FIND_ROOT_PATH $ENV{JSPIKE_TARGET_ROOT})
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES $ENV{JSPIKE_TARGET_ROOT}/usr/include)
