@@ -46,6 +46,15 @@ static const struct pattern thread_names[] = {
     { "AsyncLog Thread", ROLE_VM },
 };
 
+/* What HotSpot calls the threads whose names are cut there. */
+static const char *const long_names[] = {
+    "C1 CompilerThread",           "C2 CompilerThread",       "JVMCI CompilerThread",
+    "JVMCI-native CompilerThread", "VM Periodic Task Thread", "Monitor Deflation Thread",
+    "StringDedupThread",           "StringDedupProcessor",    "Shenandoah GC Threads",
+    "Shenandoah Control Thread",   "JFR Recorder Thread",     "JFR Thread Sampler",
+    "Notification Thread",         "Signal Dispatcher",
+};
+
 static const struct {
     const char *function;
     const char *name;
@@ -96,6 +105,15 @@ void read_task_file(pid_t os_id, const char *file, char *text, size_t size)
     text[MAX(length, 0)] = 0;
 }
 
+static const char *whole_name(const char *name)
+{
+    enum { KEPT_BY_KERNEL = 15 };
+    for (size_t i = 0; strlen(name) == KEPT_BY_KERNEL && i < COUNT_OF(long_names); i++)
+        if (strncmp(long_names[i], name, KEPT_BY_KERNEL) == 0)
+            return long_names[i];
+    return name;
+}
+
 /* Returns false to leave the thread for the next look. */
 static bool adopt(pid_t os_id)
 {
@@ -113,8 +131,8 @@ static bool adopt(pid_t os_id)
         return false;
     struct tracked_thread *thread = NULL;
     if (array_reserve(&watched, watched.count + 1))
-        thread =
-            threads_add_native(os_id, name, role, recognised ? role_markers[role] : MARKER_NATIVE_THREAD);
+        thread = threads_add_native(os_id, whole_name(name), role,
+                                    recognised ? role_markers[role] : MARKER_NATIVE_THREAD);
     if (!thread)
         return true;
     watched.items[watched.count++] = thread;

@@ -33,18 +33,34 @@ const struct recording *analyzer_recording(const struct analyzer *analyzer)
     return analyzer->recording;
 }
 
-static void cache_empty(struct slice_cache *cache)
+/* To give back all of a query's memory at once would hold up a key. Returns false if none was left. */
+static bool free_one_retired(struct analyzer *analyzer)
 {
-    for (size_t i = 0; i < cache->slices.count; i++)
-        slice_unref(cache->slices.items[i]);
-    array_release(&cache->slices);
+    if (!analyzer->retired.count)
+        return false;
+    slice_unref(analyzer->retired.items[--analyzer->retired.count]);
+    return true;
 }
 
-static void cache_free(struct slice_cache *cache)
+static void cache_empty(struct analyzer *analyzer, struct slice_cache *cache)
+{
+    for (size_t i = 0; i < cache->slices.count; i++)
+        if (!array_push(&analyzer->retired, cache->slices.items[i]))
+            slice_unref(cache->slices.items[i]);
+    array_release(&cache->slices);
+    for (size_t i = 0; i < CACHED_EDGES && cache->edges[i]; i++) {
+        slice_unref(cache->edges[i]);
+        cache->edges[i] = NULL;
+    }
+    if (analyzer->preparing.cache == cache)
+        analyzer->preparing.cache = NULL;
+}
+
+static void cache_free(struct analyzer *analyzer, struct slice_cache *cache)
 {
     if (!cache)
         return;
-    cache_empty(cache);
+    cache_empty(analyzer, cache);
     lens_release(&cache->lens);
     free(cache);
 }
@@ -54,7 +70,11 @@ void analyzer_free(struct analyzer *analyzer)
     if (!analyzer)
         return;
     for (size_t i = 0; i < CACHED_QUERIES; i++)
-        cache_free(analyzer->caches[i]);
+        cache_free(analyzer, analyzer->caches[i]);
+    while (free_one_retired(analyzer))
+        continue;
+    array_release(&analyzer->retired);
+    slicer_free(analyzer->preparing.slicer);
     slicer_free(analyzer->slicer);
     if (analyzer->digest)
         digest_release(analyzer->digest);
@@ -89,7 +109,7 @@ static void trim_earlier_queries(struct analyzer *analyzer)
         for (size_t s = 0; s < cache->slices.count; s++)
             bytes += cache->slices.items[s]->bytes;
         if (bytes > EARLIER_QUERIES_BYTES)
-            cache_empty(cache);
+            cache_empty(analyzer, cache);
     }
 }
 
@@ -104,54 +124,124 @@ static struct slice_cache *cache_for(struct analyzer *analyzer, const struct que
         if (!(cache = calloc(1, sizeof *cache)))
             return NULL;
         lens_init(&cache->lens, analyzer->recording, analyzer->labels, query);
-        cache_free(caches[at]);
+        cache_free(analyzer, caches[at]);
     }
     memmove(caches + 1, caches, at * sizeof *caches);
     caches[0] = cache;
     if (!lens_update(&cache->lens))
-        cache_empty(cache);
+        cache_empty(analyzer, cache);
     drop_outdated_slices(cache, analyzer->recording);
     return cache->lens.failed ? NULL : cache;
 }
 
-static struct slice *cached_slice(const struct slice_cache *cache, const struct segment *segment)
+static bool same_range(struct range a, struct range b)
 {
-    for (size_t i = 0; i < cache->slices.count; i++)
-        if (cache->slices.items[i]->version == segment->version)
-            return cache->slices.items[i];
+    return a.from == b.from && a.to == b.to;
+}
+
+/* What to ask of the segment for this range: all, a part, or with an empty result nothing. */
+static struct range cut_of(const struct slice_cache *cache, const struct segment *segment, struct range range)
+{
+    struct range extent = weights_extent(&cache->lens, segment), cut = range_overlap(range, extent);
+    return range_length(cut) && same_range(cut, extent) ? RANGE_ALL : cut;
+}
+
+static struct slice *cached_slice(const struct slice_cache *cache, const struct segment *segment,
+                                  struct range cut)
+{
+    bool whole = same_range(cut, RANGE_ALL);
+    struct slice *const *slices = whole ? cache->slices.items : cache->edges;
+    for (size_t i = 0; i < (whole ? cache->slices.count : CACHED_EDGES) && slices[i]; i++)
+        if (slices[i]->version == segment->version && same_range(slices[i]->range, cut))
+            return slices[i];
     return NULL;
 }
 
-/* Returns a new reference. */
-static struct slice *whole_slice(struct analyzer *analyzer, struct slice_cache *cache,
-                                 const struct segment *segment)
+/* Takes a reference of its own. */
+static bool keep_slice(struct analyzer *analyzer, struct slice_cache *cache, struct slice *slice)
 {
-    struct slice *slice = cached_slice(cache, segment);
-    if (!slice) {
+    if (same_range(slice->range, RANGE_ALL)) {
         trim_earlier_queries(analyzer);
-        slice = slice_new(analyzer->slicer, &cache->lens, segment, RANGE_ALL);
-        if (!slice || !array_push(&cache->slices, slice))
-            return slice;
+        if (!array_push(&cache->slices, slice))
+            return false;
+    } else {
+        if (cache->edges[CACHED_EDGES - 1])
+            slice_unref(cache->edges[CACHED_EDGES - 1]);
+        memmove(cache->edges + 1, cache->edges, (CACHED_EDGES - 1) * sizeof *cache->edges);
+        cache->edges[0] = slice;
     }
     slice->references++;
+    return true;
+}
+
+/* Returns a new reference. */
+static struct slice *take_slice(struct analyzer *analyzer, struct slice_cache *cache,
+                                const struct segment *segment, struct range cut)
+{
+    struct slice *slice = cached_slice(cache, segment, cut);
+    if (slice) {
+        slice->references++;
+        return slice;
+    }
+    while (free_one_retired(analyzer))
+        continue;
+    if ((slice = slice_new(analyzer->slicer, &cache->lens, segment, cut)) && same_range(cut, RANGE_ALL))
+        keep_slice(analyzer, cache, slice);
     return slice;
+}
+
+/* One step towards the slice. Returns false to leave it to analyzer_collect. */
+static bool prepare_slice(struct analyzer *analyzer, struct slice_cache *cache, const struct segment *segment,
+                          struct range cut)
+{
+    struct preparation *job = &analyzer->preparing;
+    if (job->cache != cache || job->version != segment->version || !same_range(job->range, cut)) {
+        /* On a starved machine the open segment could grow sooner than its slice, time after time. */
+        bool overtaken =
+            job->cache == cache && job->open && !segment->sealed && job->version != segment->version;
+        job->cache = NULL;
+        if (overtaken || (!job->slicer && !(job->slicer = slicer_new())) ||
+            !slicer_begin(job->slicer, &cache->lens, segment, cut))
+            return false;
+        *job = (struct preparation){ job->slicer, cache, segment->version, cut, !segment->sealed };
+    }
+    struct slice *slice;
+    if (slicer_step(job->slicer, &slice))
+        return true;
+    job->cache = NULL;
+    bool kept = slice && keep_slice(analyzer, cache, slice);
+    if (slice)
+        slice_unref(slice);
+    return kept && segment->sealed;
+}
+
+static bool prepare(struct analyzer *analyzer, const struct query *query, struct range range, bool open_too)
+{
+    const struct recording *recording = analyzer->recording;
+    struct slice_cache *cache = kind_is_census(query->kind) ? NULL : cache_for(analyzer, query);
+    if (free_one_retired(analyzer))
+        return true;
+    size_t edges = 0; /* a range and its baseline must both fit */
+    for (size_t i = 0; cache && i < recording->segments.count; i++) {
+        const struct segment *segment = recording->segments.items[i];
+        struct range cut = cut_of(cache, segment, range);
+        if (!range_length(cut) || (!segment->sealed && !open_too) ||
+            (!same_range(cut, RANGE_ALL) && ++edges > CACHED_EDGES / 2))
+            continue;
+        if (!cached_slice(cache, segment, cut))
+            return prepare_slice(analyzer, cache, segment, cut);
+    }
+    return false;
 }
 
 bool analyzer_prepare(struct analyzer *analyzer, const struct query *query)
 {
-    const struct recording *recording = analyzer->recording;
-    struct slice_cache *cache = kind_is_census(query->kind) ? NULL : cache_for(analyzer, query);
-    for (size_t i = recording->segments.count; cache && i-- > 0;) {
-        const struct segment *segment = recording->segments.items[i];
-        if (!segment->sealed || cached_slice(cache, segment) ||
-            !range_length(weights_extent(&cache->lens, segment)))
-            continue;
-        struct slice *slice = whole_slice(analyzer, cache, segment);
-        if (slice)
-            slice_unref(slice);
-        return cached_slice(cache, segment);
-    }
-    return false;
+    return prepare(analyzer, query, query->range, true);
+}
+
+bool analyzer_prepare_ahead(struct analyzer *analyzer, const struct query *query)
+{
+    return prepare(analyzer, query, RANGE_ALL, false);
 }
 
 bool analyzer_collect(struct analyzer *analyzer, const struct query *query, struct range range, bool baseline,
@@ -171,13 +261,10 @@ bool analyzer_collect(struct analyzer *analyzer, const struct query *query, stru
     range = kind_range(recording, query->kind, range);
     for (size_t i = 0; i < recording->segments.count; i++) {
         const struct segment *segment = recording->segments.items[i];
-        struct range extent = weights_extent(&cache->lens, segment);
-        int64_t overlap = range_length(range_overlap(range, extent));
-        if (!overlap)
+        struct range cut = cut_of(cache, segment, range);
+        if (!range_length(cut))
             continue;
-        struct slice *slice = overlap == range_length(extent)
-                                  ? whole_slice(analyzer, cache, segment)
-                                  : slice_new(analyzer->slicer, &cache->lens, segment, range);
+        struct slice *slice = take_slice(analyzer, cache, segment, cut);
         if (!slice)
             return false;
         parts->all.items[parts->all.count++] = (struct part){ slice, baseline };

@@ -6,6 +6,8 @@
 
 #define Z_95 1.96
 
+enum { SPOTS_PER_STEP = 100000 };
+
 double profile_share(const struct profile *profile, struct amount amount)
 {
     return profile->all.weight ? (double)amount.weight / (double)profile->all.weight : 0;
@@ -35,32 +37,49 @@ static int compare_hotspots(const void *left, const void *right, void *profile)
     return order ? order : strcmp(a->label->name, b->label->name);
 }
 
-static bool sum_hotspots(struct profile *profile)
+/* Until all parts are summed, `hotspots` is indexed by label. */
+static bool make_room(struct profile *profile)
 {
-    const struct labels *labels = profile->parts->analyzer->labels;
-    size_t limit = labels->all.count + 1, count = 0;
-    struct hotspot *by_label = profile->hotspots.items = calloc(limit, sizeof *by_label);
-    if (!by_label)
-        return false;
-    profile->hotspots.capacity = limit;
-    for (size_t p = 0; p < profile->parts->all.count; p++) {
-        struct part part = profile->parts->all.items[p];
-        const struct slice *slice = part.slice;
-        amount_add(&profile->all, part.baseline, slice->weight_before[slice->count],
-                   slice->samples_before[slice->count]);
-        for (size_t i = 0; i < slice->spots.count; i++) {
-            const struct slice_spot *spot = &slice->spots.items[i];
-            struct hotspot *hotspot = &by_label[spot->label];
-            hotspot->label = labels_get(labels, spot->label);
-            amount_add(&hotspot->self, part.baseline, spot->self, spot->self_samples);
-            amount_add(&hotspot->total, part.baseline, spot->total, spot->total_samples);
-        }
+    profile->hotspots.capacity = profile->parts->analyzer->labels->all.count + 1;
+    profile->hotspots.items = calloc(profile->hotspots.capacity, sizeof(struct hotspot));
+    return profile->hotspots.items;
+}
+
+static size_t sum_part(struct profile *profile, struct part part)
+{
+    const struct slice *slice = part.slice;
+    amount_add(&profile->all, part.baseline, slice->weight_before[slice->count],
+               slice->samples_before[slice->count]);
+    for (size_t i = 0; i < slice->spots.count; i++) {
+        const struct slice_spot *spot = &slice->spots.items[i];
+        struct hotspot *hotspot = &profile->hotspots.items[spot->label];
+        hotspot->label = labels_get(profile->parts->analyzer->labels, spot->label);
+        amount_add(&hotspot->self, part.baseline, spot->self, spot->self_samples);
+        amount_add(&hotspot->total, part.baseline, spot->total, spot->total_samples);
     }
-    for (size_t i = 1; i < limit; i++)
+    return slice->spots.count;
+}
+
+static void rank_hotspots(struct profile *profile)
+{
+    struct hotspot *by_label = profile->hotspots.items;
+    for (size_t i = 1; i < profile->hotspots.capacity; i++)
         if (by_label[i].label && !by_label[i].label->folded && by_label[i].label->kind != LABEL_SUBJECT)
-            by_label[count++] = by_label[i];
-    profile->hotspots.count = count;
-    qsort_r(by_label, count, sizeof *by_label, compare_hotspots, profile);
+            by_label[profile->hotspots.count++] = by_label[i];
+    qsort_r(by_label, profile->hotspots.count, sizeof *by_label, compare_hotspots, profile);
+}
+
+bool profile_step(struct profile *profile)
+{
+    struct profile_parts *parts = profile->parts;
+    if (parts->ranked)
+        return false;
+    if (parts->summed == parts->all.count) {
+        rank_hotspots(profile);
+        parts->ranked = true;
+    }
+    for (size_t spots = 0; spots < SPOTS_PER_STEP && parts->summed < parts->all.count;)
+        spots += sum_part(profile, parts->all.items[parts->summed++]);
     return true;
 }
 
@@ -74,8 +93,8 @@ static bool add_baseline(struct profile *profile, const struct query *query, con
     return analyzer_collect(baseline->analyzer, query, baseline->range, true, profile->parts);
 }
 
-struct profile *profile_new(struct analyzer *analyzer, const struct query *query,
-                            const struct baseline *baseline, struct error *error)
+struct profile *profile_begin(struct analyzer *analyzer, const struct query *query,
+                              const struct baseline *baseline, struct error *error)
 {
     const struct recording *recording = analyzer->recording;
     struct profile *profile = malloc(sizeof *profile);
@@ -91,7 +110,7 @@ struct profile *profile_new(struct analyzer *analyzer, const struct query *query
                                      .baseline_scale = 1,
                                      .parts = parts };
         if (analyzer_collect(analyzer, query, query->range, false, parts) &&
-            (!baseline || add_baseline(profile, query, baseline)) && sum_hotspots(profile)) {
+            (!baseline || add_baseline(profile, query, baseline)) && make_room(profile)) {
             profile->thinned = parts->thinned;
             profile->counts_calls = kind_counts_calls(query->kind);
             profile->exact =
@@ -106,6 +125,15 @@ struct profile *profile_new(struct analyzer *analyzer, const struct query *query
     }
     error_set(error, "out of memory while adding up stacks; choose a shorter range");
     return NULL;
+}
+
+struct profile *profile_new(struct analyzer *analyzer, const struct query *query,
+                            const struct baseline *baseline, struct error *error)
+{
+    struct profile *profile = profile_begin(analyzer, query, baseline, error);
+    while (profile && profile_step(profile))
+        continue;
+    return profile;
 }
 
 void profile_free(struct profile *profile)
@@ -127,13 +155,14 @@ void profile_free(struct profile *profile)
 struct vote {
     struct map numbers; /* by value: an index into `sums`, plus one */
     ARRAY(int64_t) sums;
-    uint32_t leader;
+    uint32_t leader, leader_number;
     int64_t lead;
 };
 
 static void vote_for(struct vote *vote, uint32_t value, int64_t weight)
 {
-    uint32_t number = map_get(&vote->numbers, value);
+    uint32_t number =
+        vote->leader_number && value == vote->leader ? vote->leader_number : map_get(&vote->numbers, value);
     int64_t sum = weight;
     if (number && number <= vote->sums.count)
         sum = vote->sums.items[number - 1] += weight;
@@ -142,6 +171,7 @@ static void vote_for(struct vote *vote, uint32_t value, int64_t weight)
     if (sum > vote->lead || vote->sums.count == 1) {
         vote->lead = sum;
         vote->leader = value;
+        vote->leader_number = number ? number : vote->sums.count;
     }
 }
 

@@ -18,9 +18,10 @@ struct analyzer *analyzer_new(const struct recording *recording);
 struct analyzer *analyzer_new_beside(struct analyzer *first, const struct recording *recording);
 void analyzer_free(struct analyzer *analyzer);
 const struct recording *analyzer_recording(const struct analyzer *analyzer);
-/* For idle moments: spends a few milliseconds on making this query quick for any range. Returns false once
- * there is nothing left to do. */
+/* Does a millisecond or two of profile_new's work. Returns false once there is nothing left to do. */
 bool analyzer_prepare(struct analyzer *analyzer, const struct query *query);
+/* Likewise, for idle moments: makes the query quick for any range. */
+bool analyzer_prepare_ahead(struct analyzer *analyzer, const struct query *query);
 
 struct amount {
     int64_t weight;
@@ -66,6 +67,10 @@ struct profile {
 /* `baseline` may be NULL. A kind that the recording lacks gives an empty profile. */
 struct profile *profile_new(struct analyzer *analyzer, const struct query *query,
                             const struct baseline *baseline, struct error *error);
+/* The same in steps of a few milliseconds. The profile is of use once a step has returned false. */
+struct profile *profile_begin(struct analyzer *analyzer, const struct query *query,
+                              const struct baseline *baseline, struct error *error);
+bool profile_step(struct profile *profile);
 void profile_free(struct profile *profile);
 
 /* The amount's share of the whole, from 0 to 1, and half the width of that share's 95% confidence interval.

@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-enum { LONGEST_FOLDED_CYCLE = 4 };
+enum { LONGEST_FOLDED_CYCLE = 4, NODES_PER_STEP = 16384, USES_PER_STEP = 4096, BYTES_PER_STEP = 256 << 10 };
+
+enum phase { RANKING, PLACING, SIZING, CLEARING, LAYING_OUT, TALLYING, DESCRIBING, FINISHED };
 
 struct merged {
     uint32_t label;
@@ -36,6 +38,11 @@ struct slicer {
     size_t node_count; /* as far as any weighted stack reaches */
     bool failed;
 
+    struct slice *slice; /* the one in the making, or NULL */
+    enum phase phase;
+    unsigned ranks; /* those yet to be placed */
+    size_t done;    /* nodes of the lowest of these, or later, bytes or uses */
+
     struct weights weights;
     ARRAY(struct placement) placements; /* by weighted stack */
     ARRAY(uint16_t) path_marks;         /* by segment node: the marks of all frames down to it */
@@ -56,6 +63,8 @@ void slicer_free(struct slicer *slicer)
 {
     if (!slicer)
         return;
+    if (slicer->slice)
+        slice_unref(slicer->slice);
     array_release(&slicer->weights);
     array_release(&slicer->placements);
     array_release(&slicer->path_marks);
@@ -161,7 +170,7 @@ static unsigned rank_stacks(struct slicer *slicer)
     return needed[0];
 }
 
-static void merge_stacks(struct slicer *slicer, unsigned rank)
+static void merge_stacks(struct slicer *slicer, unsigned rank, size_t from, size_t to)
 {
     struct lens *lens = slicer->lens;
     bool application = lens->query.frames == FRAMES_APPLICATION;
@@ -169,7 +178,7 @@ static void merge_stacks(struct slicer *slicer, unsigned rank)
     int longest_cycle = application ? LONGEST_FOLDED_CYCLE : lens->query.level >= LEVEL_CLASS;
     uint32_t *into = slicer->merged_into.items;
     into[0] = 0;
-    for (size_t i = 1; i < slicer->node_count; i++) {
+    for (size_t i = MAX(from, 1); i < to; i++) {
         if (!(slicer->needed_for.items[i] & rank))
             continue;
         struct stack_node node = slicer->nodes[i];
@@ -202,8 +211,6 @@ static void place_stacks(struct slicer *slicer, unsigned rank)
 {
     struct lens *lens = slicer->lens;
     bool grouped = lens->query.level >= LEVEL_THREAD;
-    if (!grouped)
-        merge_stacks(slicer, rank);
     for (size_t i = 0; i < slicer->weights.count; i++) {
         const struct weighted *item = &slicer->weights.items[i];
         struct placement *placement = &slicer->placements.items[i];
@@ -222,22 +229,49 @@ static void place_stacks(struct slicer *slicer, unsigned rank)
     }
 }
 
-static bool lay_out_tree(struct slicer *slicer, struct slice *slice)
+static void place_some(struct slicer *slicer)
+{
+    unsigned rank = slicer->ranks & -slicer->ranks;
+    if (slicer->lens->query.level < LEVEL_THREAD && slicer->done < slicer->node_count) {
+        size_t from = slicer->done;
+        slicer->done = MIN(from + NODES_PER_STEP, slicer->node_count);
+        merge_stacks(slicer, rank, from, slicer->done);
+        return;
+    }
+    place_stacks(slicer, rank);
+    slicer->ranks -= rank;
+    slicer->done = 0;
+}
+
+static bool size_tree(struct slicer *slicer, struct slice *slice)
 {
     struct merged *merged = slicer->merged.items;
     for (size_t i = slicer->merged.count - 1; i > 0; i--)
         if (merged[i].size || merged[i].has_samples)
             merged[merged[i].parent].size += ++merged[i].size;
     size_t count = slice->count = merged[0].size + 1;
-    size_t bytes = (count + 1) * (2 * sizeof(int64_t) + 3 * sizeof(uint32_t));
-    if (!(slice->weight_before = calloc(1, bytes)))
+    slice->bytes = (count + 1) * (2 * sizeof(int64_t) + 3 * sizeof(uint32_t));
+    if (!(slice->weight_before = malloc(slice->bytes)))
         return false;
-    slice->bytes += bytes;
     slice->samples_before = slice->weight_before + count + 1;
     slice->labels = (uint32_t *)(slice->samples_before + count + 1);
     slice->parents = slice->labels + count;
     slice->ends = slice->parents + count;
+    return true;
+}
 
+/* The first touch of fresh memory can cost more than all the rest, above all in a virtual machine. */
+static bool clear_some(struct slicer *slicer, struct slice *slice)
+{
+    size_t bytes = MIN(slice->bytes - slicer->done, BYTES_PER_STEP);
+    memset((char *)slice->weight_before + slicer->done, 0, bytes);
+    slicer->done = (slicer->done + bytes) % slice->bytes;
+    return slicer->done;
+}
+
+static void lay_out_tree(struct slicer *slicer, struct slice *slice)
+{
+    struct merged *merged = slicer->merged.items;
     /* Until its last child is placed, a node's end is where its next child goes. */
     slice->ends[0] = 1;
     for (size_t i = 1; i < slicer->merged.count; i++) {
@@ -256,11 +290,10 @@ static bool lay_out_tree(struct slicer *slicer, struct slice *slice)
         slice->weight_before[after] += slicer->weights.items[i].weight;
         slice->samples_before[after] += slicer->weights.items[i].samples;
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < slice->count; i++) {
         slice->weight_before[i + 1] += slice->weight_before[i];
         slice->samples_before[i + 1] += slice->samples_before[i];
     }
-    return true;
 }
 
 /* Walks out to the frame that the stack is charged to. On the way it picks the library that says most: the
@@ -331,17 +364,32 @@ static bool tally_spots(struct slicer *slicer, struct slice *slice)
     if (!(slice->uses = malloc((uses + 1) * sizeof *slice->uses)))
         return false;
     slice->bytes += uses * sizeof *slice->uses + array_bytes(&slice->spots);
-    for (size_t i = 0; i < slicer->weights.count; i++) {
-        struct placement placement = slicer->placements.items[i];
-        if (placement.charged)
-            slice->uses[tallies[placement.charged].spot.first_use++] =
-                describe_use(slicer, &slicer->weights.items[i], placement.rank);
-    }
     return true;
 }
 
-static bool begin(struct slicer *slicer, struct lens *lens, const struct stack_node *nodes)
+static void describe_some_uses(struct slicer *slicer, struct slice *slice)
 {
+    for (size_t end = MIN(slicer->done + USES_PER_STEP, slicer->weights.count); slicer->done < end;
+         slicer->done++) {
+        struct placement placement = slicer->placements.items[slicer->done];
+        if (placement.charged)
+            slice->uses[slicer->tallies.items[placement.charged].spot.first_use++] =
+                describe_use(slicer, &slicer->weights.items[slicer->done], placement.rank);
+    }
+}
+
+/* From the slicer's weights. */
+static bool begin(struct slicer *slicer, struct lens *lens, const struct stack_node *nodes,
+                  struct slice blank)
+{
+    if (slicer->slice)
+        slice_unref(slicer->slice);
+    if (!(slicer->slice = malloc(sizeof *slicer->slice)))
+        return false;
+    *slicer->slice = blank;
+    slicer->slice->references = 1;
+    slicer->phase = RANKING;
+    slicer->done = 0;
     slicer->lens = lens;
     slicer->nodes = nodes;
     slicer->failed = false;
@@ -357,32 +405,66 @@ static bool begin(struct slicer *slicer, struct lens *lens, const struct stack_n
            array_push(&slicer->merged, (struct merged){ 0 });
 }
 
-/* From the slicer's weights. */
-static struct slice *build(struct slicer *slicer, struct lens *lens, const struct stack_node *nodes,
-                           uint64_t version)
+bool slicer_begin(struct slicer *slicer, struct lens *lens, const struct segment *segment, struct range range)
 {
-    if (!begin(slicer, lens, nodes))
-        return NULL;
-    unsigned ranks = rank_stacks(slicer);
-    for (unsigned rank = 1; rank <= RANKS; rank *= 2)
-        if (ranks & rank)
-            place_stacks(slicer, rank);
-    struct slice *slice = slicer->failed || lens->failed ? NULL : malloc(sizeof *slice);
-    if (!slice)
-        return NULL;
-    *slice = (struct slice){ .references = 1, .version = version };
-    if (lay_out_tree(slicer, slice) && tally_spots(slicer, slice))
-        return slice;
-    slice_unref(slice);
-    return NULL;
+    return !lens->failed && weights_read(lens, segment, range, &slicer->weights) &&
+           begin(slicer, lens, segment->nodes.items,
+                 (struct slice){ .version = segment->version, .range = range });
+}
+
+bool slicer_step(struct slicer *slicer, struct slice **finished)
+{
+    struct slice *slice = slicer->slice;
+    switch (slicer->phase) {
+    case RANKING:
+        slicer->ranks = rank_stacks(slicer);
+        slicer->phase = slicer->ranks ? PLACING : SIZING;
+        break;
+    case PLACING:
+        place_some(slicer);
+        slicer->phase = slicer->ranks ? PLACING : SIZING;
+        break;
+    case SIZING:
+        slicer->failed = !size_tree(slicer, slice);
+        slicer->phase = CLEARING;
+        break;
+    case CLEARING:
+        slicer->phase = clear_some(slicer, slice) ? CLEARING : LAYING_OUT;
+        break;
+    case LAYING_OUT:
+        lay_out_tree(slicer, slice);
+        slicer->phase = TALLYING;
+        break;
+    case TALLYING:
+        slicer->failed = !tally_spots(slicer, slice);
+        slicer->phase = DESCRIBING;
+        break;
+    default:
+        describe_some_uses(slicer, slice);
+        slicer->phase = slicer->done < slicer->weights.count ? DESCRIBING : FINISHED;
+    }
+    bool failed = slicer->failed || slicer->lens->failed;
+    if (!failed && slicer->phase != FINISHED)
+        return true;
+    if (failed)
+        slice_unref(slice);
+    *finished = failed ? NULL : slice;
+    slicer->slice = NULL;
+    return false;
+}
+
+static struct slice *finish(struct slicer *slicer)
+{
+    struct slice *slice = NULL;
+    while (slicer_step(slicer, &slice))
+        continue;
+    return slice;
 }
 
 struct slice *slice_new(struct slicer *slicer, struct lens *lens, const struct segment *segment,
                         struct range range)
 {
-    if (lens->failed || !weights_read(lens, segment, range, &slicer->weights))
-        return NULL;
-    return build(slicer, lens, segment->nodes.items, segment->version);
+    return slicer_begin(slicer, lens, segment, range) ? finish(slicer) : NULL;
 }
 
 struct slice *slice_of_digest(struct slicer *slicer, struct lens *lens, const struct digest *digest)
@@ -391,7 +473,7 @@ struct slice *slice_of_digest(struct slicer *slicer, struct lens *lens, const st
     for (size_t i = 0; i < digest->weights.count; i++)
         if (!array_push(&slicer->weights, digest->weights.items[i]))
             return NULL;
-    return build(slicer, lens, digest->nodes.items, 0);
+    return begin(slicer, lens, digest->nodes.items, (struct slice){ 0 }) ? finish(slicer) : NULL;
 }
 
 void slice_unref(struct slice *slice)

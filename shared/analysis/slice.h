@@ -25,7 +25,8 @@ struct slice_spot {
 
 struct slice {
     unsigned references;
-    uint64_t version; /* its segment's */
+    uint64_t version;   /* its segment's */
+    struct range range; /* as it was asked for */
     size_t bytes;
 
     /* Nodes lie in preorder with the root first, so a subtree is the nodes from i up to ends[i], and its
@@ -52,6 +53,11 @@ void slicer_free(struct slicer *slicer);
 struct slice *slice_new(struct slicer *slicer, struct lens *lens, const struct segment *segment,
                         struct range range);
 struct slice *slice_of_digest(struct slicer *slicer, struct lens *lens, const struct digest *digest);
+/* slice_new in steps of a millisecond or two. Go on only while the segment keeps its version. A step returns
+ * false when it was the last, and then *finished is the slice, or NULL if memory ran out. */
+bool slicer_begin(struct slicer *slicer, struct lens *lens, const struct segment *segment,
+                  struct range range);
+bool slicer_step(struct slicer *slicer, struct slice **finished);
 void slice_unref(struct slice *slice);
 /* NULL if the label is nowhere in the slice. */
 const struct slice_spot *slice_spot(const struct slice *slice, uint32_t label);

@@ -10,12 +10,14 @@
 #define SURROUNDINGS (30 * SECOND) /* on either side of the block */
 #define LONGEST_SPIKE (2 * MINUTE) /* anything longer is a new level */
 #define SMALLEST_EXCESS (120 * MILLISECOND)
+#define SMALLEST_BURST (60 * MILLISECOND)
 #define START_UP SECOND /* whatever begins in this time is the JVM starting */
 #define WARM_UP MINUTE  /* and so is compilation that begins in this */
 #define CAUSE_BASELINE (3 * SECOND)
 #define SAMPLES_SETTLED (2 * SECOND) /* after this, no more samples arrive for a moment */
 
-enum { SMALLEST_RISE = 350 /* permille of a core */, NOISE_FACTOR = 4, BINS = 256, REMEMBERED_CAUSES = 4096 };
+enum { SMALLEST_RISE = 350 /* permille of a core */, NOISE_FACTOR = 4, BINS = 256 };
+enum { REMEMBERED_CAUSES = 4096, PREPARED_CAUSES = 256 };
 
 const char *const spike_source_names[SPIKE_SOURCES] = { "application", "gc", "jit", "other" };
 
@@ -92,24 +94,29 @@ static struct spike describe(const struct reading *first, const struct reading *
                              const struct usual *usual)
 {
     struct spike spike = { .range = { first->range.from, last->range.to }, .usual = usual->total };
-    int64_t excess[SPIKE_SOURCES] = { 0 };
+    int64_t excess[SPIKE_SOURCES] = { 0 }, burst = 0;
     for (const struct reading *reading = first; reading <= last; reading++) {
         int64_t length = MIN(range_length(reading->range), LONGEST_SPIKE);
         if (reading->total > spike.peak) {
             spike.peak = reading->total;
             spike.peak_time = reading->range.to - length / 2;
         }
+        int64_t rise[SPIKE_SOURCES];
         for (size_t part = 0; part < SPIKE_SOURCES; part++)
-            excess[part] += (reading->parts[part] - usual->parts[part]) * length / 1000;
+            excess[part] += rise[part] = (reading->parts[part] - usual->parts[part]) * length / 1000;
+        if (rise[SPIKE_APPLICATION] * 3 > rise[SPIKE_JIT] && spike.range.from >= START_UP)
+            burst += rise[SPIKE_APPLICATION];
     }
     for (size_t part = 0; part < SPIKE_SOURCES; part++) {
         spike.excess += excess[part];
         if (excess[part] > excess[spike.source])
             spike.source = part;
     }
-    /* Code that suddenly runs hot is compiled at once, and is the cause of both. */
+    /* Code that suddenly runs hot is compiled at once, and is the cause of both. On a starved machine the
+     * compilers go on for much longer, so the burst is what it used while it kept pace with them. */
     if (spike.source == SPIKE_JIT &&
-        excess[SPIKE_APPLICATION] > MIN(excess[SPIKE_JIT] / 2, 2 * SMALLEST_EXCESS))
+        (burst >= SMALLEST_BURST ||
+         excess[SPIKE_APPLICATION] > MIN(excess[SPIKE_JIT] / 2, 2 * SMALLEST_EXCESS)))
         spike.source = SPIKE_APPLICATION;
     spike.start_up = spike.range.from < (spike.source == SPIKE_JIT ? WARM_UP : START_UP);
     return spike;
@@ -202,6 +209,34 @@ static void find_hot_code(struct analyzer *analyzer, const struct spike *spike, 
     profile_free(profile);
 }
 
+static const struct spike_cause *known_cause(const struct analyzer *analyzer, const struct spike *spike)
+{
+    for (size_t i = analyzer->causes.count; i-- > 0;) {
+        const struct remembered_cause *known = &analyzer->causes.items[i];
+        if (known->range.from == spike->range.from && known->range.to == spike->range.to)
+            return &known->cause;
+    }
+    return NULL;
+}
+
+static bool is_settled(const struct recording *recording, const struct spike *spike)
+{
+    return recording->complete && spike->range.to + SAMPLES_SETTLED < recording_end(recording);
+}
+
+bool spikes_prepare(struct analyzer *analyzer, const struct spikes *spikes)
+{
+    for (size_t back = 1; back <= MIN(spikes->count, PREPARED_CAUSES); back++) {
+        const struct spike *spike = &spikes->items[spikes->count - back];
+        if (spike->source == SPIKE_APPLICATION && is_settled(analyzer->recording, spike) &&
+            !known_cause(analyzer, spike)) {
+            spike_cause(analyzer, spike);
+            return known_cause(analyzer, spike);
+        }
+    }
+    return false;
+}
+
 struct spike_cause spike_cause(struct analyzer *analyzer, const struct spike *spike)
 {
     static const char *const texts[SPIKE_SOURCES] = { "application code (no stacks)", "garbage collection",
@@ -210,16 +245,13 @@ struct spike_cause spike_cause(struct analyzer *analyzer, const struct spike *sp
     snprintf(cause.text, sizeof cause.text, "%s", texts[spike->source]);
     if (spike->source != SPIKE_APPLICATION)
         return cause;
-    for (size_t i = 0; i < analyzer->causes.count; i++) {
-        const struct remembered_cause *known = &analyzer->causes.items[i];
-        if (known->range.from == spike->range.from && known->range.to == spike->range.to)
-            return known->cause;
-    }
+    const struct spike_cause *known = known_cause(analyzer, spike);
+    if (known)
+        return *known;
     find_hot_code(analyzer, spike, &cause);
     if (analyzer->causes.count == REMEMBERED_CAUSES)
         analyzer->causes.count = 0;
-    const struct recording *recording = analyzer->recording;
-    if (recording->complete && spike->range.to + SAMPLES_SETTLED < recording_end(recording))
+    if (is_settled(analyzer->recording, spike))
         (void)array_push(&analyzer->causes, (struct remembered_cause){ spike->range, cause });
     return cause;
 }

@@ -36,3 +36,5 @@ struct spike_cause {
 
 /* Runs a query over the spike's range the first time, and remembers the answer. */
 struct spike_cause spike_cause(struct analyzer *analyzer, const struct spike *spike);
+/* Works out the latest cause that is not remembered yet. Returns false if there was none. */
+bool spikes_prepare(struct analyzer *analyzer, const struct spikes *spikes);

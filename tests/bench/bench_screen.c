@@ -14,51 +14,91 @@ static int64_t cpu_time(void)
     return clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
-static void print_runs(const char *title, const char *what, const int64_t times[RUNS])
+struct cost {
+    int64_t whole, wait;
+};
+
+static void print_costs(const char *title, const struct cost *costs, int runs)
 {
-    printf("%s: %s\t", title, what);
-    for (int run = 0; run < RUNS; run++)
-        printf(" %lld", (long long)times[run]);
-    printf("\n");
+    for (int waits = 0; waits < 2; waits++) {
+        printf("%s: %s\t", title, waits ? "longest wait for a key" : "until drawn");
+        for (int run = 0; run < runs; run++)
+            printf(" %lld", (long long)(waits ? costs[run].wait : costs[run].whole));
+        printf("\n");
+    }
 }
 
 /* The program draws between steps of work, so a key waits for one step and one frame at the most. */
+static struct cost press(const char *keys)
+{
+    int64_t start = cpu_time(), longest = 0;
+    for (const char *key = keys; *key; key++)
+        screen_input(stage.screen, &stage.canvas, (struct input){ *key });
+    if (!*keys)
+        screen_refresh(stage.screen);
+    screen_lay_out(stage.screen, stage.width, stage.height);
+    for (int64_t step = start; screen_has_work(stage.screen); step = cpu_time()) {
+        screen_work(stage.screen);
+        longest = MAX(longest, cpu_time() - step);
+    }
+    int64_t worked = cpu_time();
+    stage_settle(&stage);
+    return (struct cost){ cpu_time() - start, longest + cpu_time() - worked };
+}
+
 static void measure(const char *title, const char *before, const char *keys)
 {
-    int64_t whole[RUNS], wait[RUNS];
+    struct cost costs[RUNS];
     stage_type(&stage, before);
-    for (int run = 0; run < RUNS; run++) {
-        int64_t start = cpu_time(), longest = 0;
-        for (const char *key = keys; *key; key++)
-            screen_input(stage.screen, &stage.canvas, (struct input){ *key });
-        if (!*keys)
-            screen_refresh(stage.screen);
-        screen_lay_out(stage.screen, stage.width, stage.height);
-        for (int64_t step = start; screen_has_work(stage.screen); step = cpu_time()) {
-            screen_work(stage.screen);
-            longest = MAX(longest, cpu_time() - step);
-        }
-        int64_t worked = cpu_time();
-        stage_settle(&stage);
-        whole[run] = cpu_time() - start;
-        wait[run] = longest + cpu_time() - worked;
+    for (int run = 0; run < RUNS; run++)
+        costs[run] = press(keys);
+    print_costs(title, costs, RUNS);
+}
+
+/* For keys that each do something for the first time, where a median would hide the slow one. */
+static void measure_worst(const char *title, const char *keys)
+{
+    struct cost worst = { 0 };
+    for (; *keys; keys++) {
+        struct cost cost = press((char[]){ *keys, 0 });
+        worst = (struct cost){ MAX(worst.whole, cost.whole), MAX(worst.wait, cost.wait) };
     }
-    print_runs(title, "until drawn", whole);
-    print_runs(title, "longest wait for a key", wait);
+    print_costs(title, &worst, 1);
+}
+
+static void measure_working_ahead(void)
+{
+    struct cost cost = { 0 };
+    while (stage.screen->can_work_ahead) {
+        int64_t start = cpu_time();
+        screen_work_ahead(stage.screen);
+        cost.whole += cpu_time() - start;
+        cost.wait = MAX(cost.wait, cpu_time() - start);
+    }
+    print_costs("Work ahead after opening, once", &cost, 1);
 }
 
 int main(void)
 {
     struct recording *recording = synthetic_large(HOUR, 1000000, 2000);
+    int64_t start = cpu_time();
     stage_open(&stage, recording, 200, 50);
+    printf("Open the file's whole hour, once decoded: until drawn\t%lld\n", (long long)(cpu_time() - start));
+    measure_worst("First selection after opening, a spike", ",");
+    measure_working_ahead();
+    stage_type(&stage, ESC);
+    measure_worst("Zoom out, worst step", "----------");
+    struct cost first = press("vHHHHHHHHHHHHHHHHHHHHl");
+    print_costs("First selection of nearly all", &first, 1);
     measure("Next row", "", "j");
-    measure("Select nearly all, hot spots", "vHHHHHHHHHHHHHHHHHHHHl", "l");
+    measure("Select nearly all, hot spots", "", "l");
     measure("Select nearly all, call tree", "\t", "l");
     measure("Select nearly all, flame graph", "\t", "l");
     measure("Select nearly all, callers", "\t", "l");
     measure("Select nearly all, threads", "3", "l");
     measure("Open the tree at a hot spot", "\r1\t", "2\r\t\t\t");
-    measure("A level not seen before", "1", "y");
+    measure_worst("Each level for the first time, worst", "1yyyyyyyyyuu");
+    measure_worst("Each view for the first time, worst", "2\t\t\t\t3\t\t\t\t\t\t45678\t\t\t\t1");
     measure("Catch up, findings", "x\0338", "");
     stage.screen->timeline.live = true;
     measure("Catch up, live threads", "=3", "");

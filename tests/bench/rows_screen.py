@@ -1,5 +1,6 @@
 """The screen: how soon it answers, and what it costs when left open."""
 
+import contextlib
 import fcntl
 import os
 import pty
@@ -14,7 +15,8 @@ from method import PROGRAMS, Row
 
 from harness import JSPIKE
 
-WARM_UP_SECONDS, IDLE_SECONDS = 15, 10
+# A whole minute, because the cost of catching up grows until the agent seals its segment.
+WARM_UP_SECONDS, IDLE_SECONDS = 5, 60
 
 
 def cpu_seconds(pid):
@@ -30,35 +32,62 @@ def bytes_within(master, seconds):
     return total
 
 
-def idle_rows(bench, target, title, tabs):
+@contextlib.contextmanager
+def open_screen(bench, target):
+    """Yields the client's pid and the other end of its terminal."""
     master, slave = pty.openpty()
     fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
     client = subprocess.Popen([JSPIKE, target], stdin=slave, stdout=slave, start_new_session=True,
                               env={**bench.sandbox.env, "TERM": "xterm-256color"})
     try:
-        for key, tab in tabs.items():
-            bytes_within(master, 1)
-            os.write(master, key.encode())
-            bytes_within(master, WARM_UP_SECONDS)
-            before = cpu_seconds(client.pid)
-            sent = bytes_within(master, IDLE_SECONDS)
-            used = cpu_seconds(client.pid) - before
-            name = f"{tab} left open, {title}"
-            yield Row(f"{name}: CPU", "%", [used / IDLE_SECONDS * 100], target=1)
-            yield Row(f"{name}: output", "KB/s", [sent / IDLE_SECONDS / 1024], target=5)
+        bytes_within(master, WARM_UP_SECONDS)
+        yield client.pid, master
     finally:
         os.close(master)
         os.close(slave)
         client.wait()
 
 
+def idle_rows(bench, target, title, tabs):
+    with open_screen(bench, target) as (pid, master):
+        for key, tab in tabs.items():
+            os.write(master, key.encode())
+            bytes_within(master, WARM_UP_SECONDS)
+            before = cpu_seconds(pid)
+            sent = bytes_within(master, IDLE_SECONDS)
+            used = cpu_seconds(pid) - before
+            name = f"{tab} left open, {title}"
+            yield Row(f"{name}: CPU", "%", [used / IDLE_SECONDS * 100], target=1)
+            yield Row(f"{name}: output", "KB/s", [sent / IDLE_SECONDS / 1024], target=5)
+
+
+def key_rows(bench, target):
+    """From a key to the first byte of a frame, while earlier keys' queries are still being worked out."""
+    waits = []
+    with open_screen(bench, target) as (_, master):
+        for key in "-" * 8 + ",,,jj" + "v" + "H" * 20 + "\r" + "y" * 9 + "\t" * 4 + "uu2345678\t\t1":
+            start = time.perf_counter()
+            os.write(master, key.encode())
+            if select.select([master], [], [], 0.5)[0]:  # a key may change nothing
+                waits.append((time.perf_counter() - start) * 1000)
+            bytes_within(master, 0.1)
+    yield Row("A key until the terminal has its answer, live", "ms", waits, target=16)
+    yield Row(f"The slowest of these {len(waits)} keys", "ms", [max(waits)], target=16)
+
+
 def rows(bench):
     for line in bench.sandbox.run(PROGRAMS / "bench_screen", timeout=300).stdout.splitlines():
         name, runs = line.split("\t")
-        target = 16 if "key" in name else 50 if name.startswith("Select") else None
+        target = 16 if "key" in name else 50 if name.startswith(("Select", "First selection")) else None
         yield Row(name, "ms", [int(run) / 1000 for run in runs.split()], target=target)
+    agent = bench.sandbox.start(PROGRAMS / "mock_agent")
+    address = agent.read_line().strip()
+    yield from key_rows(bench, address)
+    yield from idle_rows(bench, address, "an hour, 2,000 threads",
+                         {"1": "Overview", "-" * 8: "Overview of the whole hour", "=3": "Threads"})
+    agent.kill()
     jvm = bench.sandbox.java(bench.jdk, "Crowd", 2000, agent="")
     jvm.read_line()
-    yield from idle_rows(bench, str(jvm.pid), "2,000 threads", {"1": "Overview", "3": "Threads"})
+    yield from idle_rows(bench, str(jvm.pid), "2,000 threads", {"3": "Threads"})
     jvm.kill()
     yield from idle_rows(bench, "demo", "the demo", {"1": "Overview"})

@@ -1,6 +1,5 @@
 """The screen under many kinds of terminal, and what it leaves behind."""
 
-import getpass
 import os
 import pty
 import re
@@ -12,9 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import JDKS, JSPIKE, Sandbox, error_line, needs_root, wait_until
-
-SSHD = Path("/usr/sbin/sshd")
+from harness import JDKS, JSPIKE, Sandbox, error_line, wait_until
+from harness.consumers import FOLDER as UNPACKED
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +130,6 @@ def test_without_a_terminal_it_points_to_report(jspike, snapshot):
     assert "jspike report" in error_line(jspike(snapshot, status=1))
 
 
-@needs_root
 def test_over_ssh(sandbox, terminal, snapshot):
     keys = sandbox.make_folder("ssh")
     for name in ("host", "user"):
@@ -140,16 +137,23 @@ def test_over_ssh(sandbox, terminal, snapshot):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     (keys / "known").write_text(f"[127.0.0.1]:{port} {(keys / 'host.pub').read_text()}")
-    Path("/run/sshd").mkdir(exist_ok=True)
+    # The server is unpacked, not installed, so its accounts come from a file of its own.
+    (keys / "passwd").write_text(f"visitor:x:{os.getuid()}:{os.getgid()}::{sandbox.home}:/bin/sh\n"
+                                 "sshd:x:65534:65534::/run/sshd:/bin/false\n")
+    accounts = {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_PASSWD": keys / "passwd",
+                "NSS_WRAPPER_GROUP": "/etc/group"}
+    if os.getuid() == 0:
+        Path("/run/sshd").mkdir(exist_ok=True)
     settings = [f"ListenAddress=127.0.0.1:{port}", f"AuthorizedKeysFile={keys}/user.pub", "PidFile=none",
-                "AuthenticationMethods=publickey", "StrictModes=no", "UsePAM=yes"]
-    server = sandbox.start(SSHD, "-D", "-e", "-f", "/dev/null", "-h", keys / "host",
-                           *(f"-o{setting}" for setting in settings))
+                "AuthenticationMethods=publickey", "StrictModes=no",
+                *(f"Sshd{part.name[5:]}Path={part}" for part in UNPACKED.glob("usr/lib/openssh/sshd-*"))]
+    server = sandbox.start(UNPACKED / "usr/sbin/sshd", "-D", "-e", "-f", "/dev/null", "-h", keys / "host",
+                           *(f"-o{setting}" for setting in settings), env=accounts)
     wait_until(lambda: "listening" in server.stderr, lambda: f"sshd to listen: {server.stderr}")
 
     screen = terminal("ssh", "-t", "-F", "none", "-p", port, "-i", keys / "user", "-oIdentitiesOnly=yes",
                       "-oIdentityAgent=none", "-oBatchMode=yes", f"-oUserKnownHostsFile={keys}/known",
-                      f"{getpass.getuser()}@127.0.0.1",
+                      "visitor@127.0.0.1",
                       shlex.join(["LANG=C.UTF-8", str(JSPIKE), str(snapshot)]))
     assert "⣿" in exercise(screen)
     screen.resize(90, 30)

@@ -213,7 +213,7 @@ static void random_queries_agree_with_brute_force(void **state)
         struct analyzer *analyzer = analyzer_new(recording);
         for (int i = 0; i < 40; i++) {
             struct choice choice = choose(&random);
-            while (i % 2 && analyzer_prepare(analyzer, &choice.query))
+            while (i % 3 && (i % 3 == 1 ? analyzer_prepare : analyzer_prepare_ahead)(analyzer, &choice.query))
                 continue;
             /* The later ranges are answered partly from what the earlier ones left in the cache. */
             for (int j = 0; j < 3; j++) {

@@ -433,21 +433,9 @@ static void ascii_mode_needs_no_stand_in_for_our_own_glyphs(void **state)
 
 static void check_frame(void)
 {
-    for (int y = 0; y < stage.height; y++) {
-        const struct cell *row = canvas_row(&stage.canvas, y);
-        assert_true(row[0].glyph >= ' ');
-        for (int x = 1; x < stage.width; x++)
-            assert_true(row[x].glyph >= ' ' || (!row[x].glyph && row[x - 1].glyph > 0xff));
-    }
-    struct rect pane = stage.screen->pane_area;
-    if (stage.width < 40 || stage.height < 10 || stage.screen->dialog_type || stage.screen->notice[0])
-        return;
-    for (int y = pane.y + 1; y < pane.y + pane.height - 1; y++) {
-        const struct cell *row = canvas_row(&stage.canvas, y);
-        if (!wcschr(L"│├|+", (wchar_t)row[0].glyph) ||
-            !wcschr(L"│┃┤|#+", (wchar_t)row[stage.width - 1].glyph))
-            fail_msg("the border is broken in row %d:\n%s", y, stage_text(&stage));
-    }
+    int row = stage_broken_row(&stage);
+    if (row >= 0)
+        fail_msg("row %d is broken:\n%s", row, stage_text(&stage));
 }
 
 static void resize(int width, int height)

@@ -122,11 +122,41 @@ static void a_spike_is_found_on_top_of_heavier_steady_work(void **state)
     expect_spikes(20, 20, (struct range){ MINUTE, 2 * MINUTE }, 1000, 1);
 }
 
+/* Each thread gets a fifth of a core: two compilers for two seconds, and the application for `burst`. */
+static enum spike_source source_when_starved(int64_t burst)
+{
+    struct synthetic build;
+    synthetic_begin(&build, 0);
+    for (int64_t time = 0; time < MINUTE; time += TICK) {
+        int64_t since = time - 20 * SECOND;
+        synthetic_point(&build, "cpu.application", UNIT_PERMILLE, time + TICK, TICK,
+                        since >= 0 && since < burst ? 220 : 20);
+        synthetic_point(&build, "cpu.jit", UNIT_PERMILLE, time + TICK, TICK,
+                        since >= 0 && since < 2 * SECOND ? 400 : 0);
+    }
+    struct recording *recording = synthetic_finish(&build, MINUTE);
+    struct spikes spikes = { 0 };
+    assert_true(spikes_find(recording, &spikes));
+    assert_int_equal(spikes.count, 1);
+    enum spike_source source = spikes.items[0].source;
+    array_release(&spikes);
+    recording_free(recording);
+    return source;
+}
+
+static void a_starved_burst_is_not_blamed_on_its_compilation(void **state)
+{
+    (void)state;
+    assert_int_equal(source_when_starved(4 * TICK), SPIKE_APPLICATION);
+    assert_int_equal(source_when_starved(TICK), SPIKE_JIT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_keep_peaks_and_gaps),
         cmocka_unit_test(the_shops_spikes_have_their_causes),
+        cmocka_unit_test(a_starved_burst_is_not_blamed_on_its_compilation),
         cmocka_unit_test(noise_and_new_levels_are_not_spikes),
         cmocka_unit_test(a_spike_is_found_on_top_of_heavier_steady_work),
     };

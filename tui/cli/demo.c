@@ -13,6 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* So that every tab has something to show. */
+#define MODES "probe_on=ClassLoading,probe_on=Databases,exceptions=on,monitors,alloc"
+
 struct demo {
     pid_t pid;
     int lifeline; /* its input: the demo ends when this closes, even if we are killed */
@@ -41,7 +44,7 @@ static bool demo_start(struct demo *demo, const char *agent_options, struct erro
     demo->output = memfd_create("demo-output", MFD_CLOEXEC);
 
     struct buffer flag = { 0 };
-    buffer_printf(&flag, "-agentpath:%s=quiet,probe_on=ClassLoading%s%s", agent, agent_options[0] ? "," : "",
+    buffer_printf(&flag, "-agentpath:%s=quiet," MODES "%s%s", agent, agent_options[0] ? "," : "",
                   agent_options);
     /* A small young generation makes the heap's sawtooth visible within seconds. */
     char *command[] = { java, (char *)buffer_text(&flag), "-Xms192m", "-Xmx192m", "-Xmn48m", "-cp",

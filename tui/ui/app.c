@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Work that takes longer than this goes on between frames, so that a key is answered within 16 ms. */
-#define WORK_SLICE (6 * MILLISECOND)
+#define WORK_SLICE (3 * MILLISECOND)
 #define PROGRESS_INTERVAL (250 * MILLISECOND)
 /* Rows keep their order while the user is moving among them. */
 #define QUIET_AFTER_KEY (1500 * MILLISECOND)
@@ -148,6 +148,10 @@ static void run_loop(struct loop *loop)
             loop->refresh_cost = 0;
         background &= busy;
 
+        if (!busy && screen->can_work_ahead) {
+            screen_work_ahead(screen);
+            busy = true;
+        }
         if (!terminal_wait(loop->terminal, link, busy ? 0 : loop->next_frame - clock_monotonic()))
             return;
         prompted = take_input(loop);

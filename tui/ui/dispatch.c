@@ -229,6 +229,7 @@ static void use_mouse(struct screen *screen, struct command under, struct input 
 
 void screen_input(struct screen *screen, const struct canvas *shown, struct input input)
 {
+    screen_start_over(screen);
     if (input.key == INPUT_NOTHING)
         return;
     if (input.key <= INPUT_PRESS)

@@ -26,7 +26,10 @@ void screen_lay_out(struct screen *screen, int width, int height)
     screen->body = body;
     screen->charts = rect_take_top(&body, screen->enlarged ? 0 : charts_height(screen, body.height));
     screen->pane_area = body;
-    screen->pane_stale |= before.width != body.width;
+    if (before.width != body.width) {
+        screen_start_over(screen);
+        screen->pane_stale = true;
+    }
     timeline_advance(&screen->timeline, width - 2 - CHART_GUTTER);
 }
 

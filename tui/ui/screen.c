@@ -51,6 +51,7 @@ void screen_free(struct screen *screen)
             free(state);
         }
     }
+    profile_free(screen->unfinished);
     dialog_release(&screen->dialog);
     array_release(&screen->spikes);
     if (screen->other_analyzer)
@@ -189,8 +190,15 @@ bool screen_call(struct screen *screen, const char *command, json_object *params
     return true;
 }
 
+void screen_start_over(struct screen *screen)
+{
+    profile_free(screen->unfinished);
+    screen->unfinished = NULL;
+}
+
 void screen_refresh(struct screen *screen)
 {
+    screen_start_over(screen);
     screen->spikes_stale = screen->pane_stale = true;
     if (!screen->locks_seen && (screen->locks_seen = locks_recorded(screen->recording)))
         screen->tabs[TAB_LOCKS].kind = KIND_LOCKS;
@@ -227,4 +235,11 @@ void screen_work(struct screen *screen)
         screen->pane_stale = *state && !pane->update(*state, screen);
         screen->seek_subject &= screen->pane_stale;
     }
+}
+
+void screen_work_ahead(struct screen *screen)
+{
+    struct query query = screen_query(screen);
+    screen->can_work_ahead =
+        spikes_prepare(screen->analyzer, &screen->spikes) || analyzer_prepare_ahead(screen->analyzer, &query);
 }

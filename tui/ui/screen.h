@@ -47,6 +47,7 @@ struct screen {
     struct display *display;
     struct analyzer *analyzer;
     struct analyzer *other_analyzer; /* of the recording to compare with, or NULL */
+    struct profile *unfinished;      /* the pane's next one, or NULL */
     const char *other_name;
     const char *categories; /* the user's rules, or NULL */
 
@@ -86,6 +87,7 @@ struct screen {
 
     bool locks_seen; /* the Locks tab has gone over from thread states to recorded waits */
     bool spikes_stale, pane_stale, must_save; /* the work that is due */
+    bool can_work_ahead;
     bool quit;
 };
 
@@ -98,11 +100,15 @@ void screen_free(struct screen *screen);
 void screen_input(struct screen *screen, const struct canvas *shown, struct input input);
 /* Fits the screen to a size and to the recording as it is now. It comes before working and drawing. */
 void screen_lay_out(struct screen *screen, int width, int height);
+/* Drops the profile in the making, because the query may have changed. */
+void screen_start_over(struct screen *screen);
 /* Makes work of catching up with the recording. */
 void screen_refresh(struct screen *screen);
 bool screen_has_work(const struct screen *screen);
 /* Does a few milliseconds of it. */
 void screen_work(struct screen *screen);
+/* While `can_work_ahead` and no work is due: does a few milliseconds of what makes later selections quick. */
+void screen_work_ahead(struct screen *screen);
 void screen_draw(struct screen *screen, struct canvas *canvas);
 
 /* For views. */

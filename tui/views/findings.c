@@ -117,6 +117,8 @@ static const struct table_model finding_model = { finding_columns, 2, draw_findi
 static bool update_findings(void *state, struct screen *screen)
 {
     struct findings_view *view = state;
+    if (spikes_prepare(screen->analyzer, &screen->spikes))
+        return false;
     if (!findings_find(screen->analyzer, judged_range(screen), &view->findings))
         screen_say(screen, true, "Memory ran out while looking for findings.");
     table_refill(&view->table, &finding_model, view, view->findings.count);

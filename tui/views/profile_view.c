@@ -20,18 +20,28 @@ struct baseline profile_view_baseline(const struct screen *screen)
 
 bool profile_view_query(struct screen *screen, struct profile **profile)
 {
+    *profile = NULL;
+    if (screen->unfinished) {
+        if (profile_step(screen->unfinished))
+            return false;
+        *profile = screen->unfinished;
+        screen->unfinished = NULL;
+        return true;
+    }
     struct query query = screen_query(screen);
     struct baseline baseline = profile_view_baseline(screen);
     struct query earlier = query;
     earlier.range = baseline.range;
-    if (analyzer_prepare(screen->analyzer, &query) ||
-        (baseline.analyzer && analyzer_prepare(baseline.analyzer, &earlier)))
+    if ((baseline.analyzer && analyzer_prepare(baseline.analyzer, &earlier)) ||
+        analyzer_prepare(screen->analyzer, &query))
         return false;
+    screen->can_work_ahead = true;
     struct error error;
-    *profile = profile_new(screen->analyzer, &query, baseline.analyzer ? &baseline : NULL, &error);
-    if (!*profile)
+    screen->unfinished =
+        profile_begin(screen->analyzer, &query, baseline.analyzer ? &baseline : NULL, &error);
+    if (!screen->unfinished)
         screen_say(screen, true, "%s", error.text);
-    return true;
+    return !screen->unfinished;
 }
 
 static void draw_spike_line(struct screen *screen, const struct spike *spike, struct pen pen)

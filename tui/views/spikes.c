@@ -59,6 +59,11 @@ static bool follow_spikes(void *state, struct screen *screen)
     return true;
 }
 
+static bool update(void *state, struct screen *screen)
+{
+    return !spikes_prepare(screen->analyzer, &screen->spikes) && follow_spikes(state, screen);
+}
+
 static void draw(void *state, struct screen *screen, struct pen *title, struct rect area)
 {
     struct spike_list *view = state;
@@ -86,7 +91,7 @@ static bool act(void *state, struct screen *screen, struct command command)
 const struct pane spikes_pane = {
     "Spikes",
     sizeof(struct spike_list),
-    follow_spikes,
+    update,
     draw,
     act,
     NULL,

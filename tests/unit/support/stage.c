@@ -6,6 +6,7 @@
 #include <locale.h>
 #include <string.h>
 #include <time.h>
+#include <wchar.h>
 
 void stage_open(struct stage *stage, struct recording *recording, int width, int height)
 {
@@ -76,4 +77,22 @@ bool stage_find(struct stage *stage, const char *text, int *x, int *y)
         *y += line_ends;
     }
     return found;
+}
+
+int stage_broken_row(const struct stage *stage)
+{
+    const struct screen *screen = stage->screen;
+    struct rect pane = screen->pane_area;
+    bool bordered = stage->width >= 40 && stage->height >= 10 && !screen->dialog_type && !screen->notice[0];
+    for (int y = 0; y < stage->height; y++) {
+        const struct cell *row = canvas_row(&stage->canvas, y);
+        for (int x = 0; x < stage->width; x++)
+            if (row[x].glyph < ' ' && (row[x].glyph || !x || row[x - 1].glyph <= 0xff))
+                return y;
+        if (bordered && y > pane.y && y < pane.y + pane.height - 1 &&
+            (!wcschr(L"│├|+", (wchar_t)row[0].glyph) ||
+             !wcschr(L"│┃┤|#+", (wchar_t)row[stage->width - 1].glyph)))
+            return y;
+    }
+    return -1;
 }

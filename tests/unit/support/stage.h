@@ -28,3 +28,5 @@ void stage_type(struct stage *stage, const char *bytes);
 const char *stage_text(struct stage *stage);
 /* The cell in which `text` first begins. Returns false if it is not on the screen. */
 bool stage_find(struct stage *stage, const char *text, int *x, int *y);
+/* The first row with a control character, half of a wide one, or a gap in the pane's border; else -1. */
+int stage_broken_row(const struct stage *stage);

@@ -151,6 +151,7 @@ struct recording *synthetic_finish(struct synthetic *build, int64_t end)
 }
 
 enum { LARGE_METHODS = 6000, LARGE_CALLEES = 6, LARGE_TRUNK = 17, LARGE_BUSY_THREADS = 64 };
+#define LARGE_FRAME_BYTES sizeof(uint32_t[LARGE_METHODS][LARGE_CALLEES])
 
 /* A walk through a fixed call graph: nearly always the same way near the root, then ever more freely. */
 static uint32_t large_stack(struct synthetic *build, uint32_t *frame_ids)
@@ -191,47 +192,61 @@ static void large_second(struct synthetic *build, int64_t time, size_t threads, 
     synthetic_point(build, "threads.waiting", UNIT_COUNT, time, SECOND, (int64_t)threads - 3);
 }
 
-struct recording *synthetic_large(int64_t duration, size_t samples, size_t threads)
+void large_load_begin(struct large_load *load, struct synthetic *build, size_t threads)
 {
-    const int64_t tick = 100 * MILLISECOND;
-    struct synthetic build;
-    synthetic_begin(&build, 0);
-    struct strings names = { 0 };
-    size_t frame_bytes = sizeof(uint32_t[LARGE_METHODS][LARGE_CALLEES]), written = 0;
-    uint32_t *frame_ids = calloc(1, frame_bytes);
-    require(frame_ids, "out of memory");
-    writer_poll(build.writer, 0);
+    *load = (struct large_load){ build, threads, .frame_ids = calloc(1, LARGE_FRAME_BYTES) };
+    require(load->frame_ids, "out of memory");
+    writer_poll(build->writer, 0);
     for (size_t i = 0; i < threads; i++) {
         char name[48];
         snprintf(name, sizeof name, "pool-%zu-thread-%zu", i / 100 + 1, i % 100 + 1);
-        uint64_t id =
-            synthetic_thread(&build, strings_text(&names, strings_intern_text(&names, name)), ROLE_JAVA, 0);
-        synthetic_state(&build, id, STATE_WAITING,
+        const char *kept = strings_text(&load->names, strings_intern_text(&load->names, name));
+        synthetic_state(build, synthetic_thread(build, kept, ROLE_JAVA, 0), STATE_WAITING,
                         "java.lang.Thread.run:1583;java.util.concurrent.ThreadPoolExecutor.runWorker:1130;"
                         "java.util.concurrent.ThreadPoolExecutor.getTask:1070;jdk.internal.misc.Unsafe.park");
     }
-    for (int64_t time = tick; time <= duration; time += tick) {
-        for (size_t due = llround((double)samples * (double)time / (double)duration); written < due;
-             written++)
-            add_sample(&build, &SYNTHETIC_CPU, time - tick,
-                       1 + random_below(&build.random, MIN(threads, LARGE_BUSY_THREADS)), 10 * MILLISECOND,
-                       large_stack(&build, frame_ids));
-        int64_t spike = time % (45 * SECOND) / tick / 4 == 50 ? 1500 : 0;
-        synthetic_point(&build, "cpu.application", UNIT_PERMILLE, time, tick,
-                        2500 + spike + (int64_t)random_below(&build.random, 200));
-        synthetic_point(&build, "cpu.gc", UNIT_PERMILLE, time, tick, 80);
-        synthetic_point(&build, "cpu.jit", UNIT_PERMILLE, time, tick, 20);
-        synthetic_point(&build, "cpu.other", UNIT_PERMILLE, time, tick, 5);
-        if (time % SECOND == 0)
-            large_second(&build, time, threads, frame_ids);
-        if (time % MINUTE == 0 && time < duration) {
+}
+
+void large_load_tick(struct large_load *load, int64_t time, size_t samples)
+{
+    const int64_t tick = LARGE_TICK;
+    struct synthetic *build = load->build;
+    if (load->segment != writer_header(build->writer).id)
+        memset(load->frame_ids, 0, LARGE_FRAME_BYTES);
+    load->segment = writer_header(build->writer).id;
+    for (; load->samples < samples; load->samples++)
+        add_sample(build, &SYNTHETIC_CPU, time - tick,
+                   1 + random_below(&build->random, MIN(load->threads, LARGE_BUSY_THREADS)), 10 * MILLISECOND,
+                   large_stack(build, load->frame_ids));
+    int64_t spike = time % (45 * SECOND) / tick / 4 == 50 ? 1500 : 0;
+    synthetic_point(build, "cpu.application", UNIT_PERMILLE, time, tick,
+                    2500 + spike + (int64_t)random_below(&build->random, 200));
+    synthetic_point(build, "cpu.gc", UNIT_PERMILLE, time, tick, 80);
+    synthetic_point(build, "cpu.jit", UNIT_PERMILLE, time, tick, 20);
+    synthetic_point(build, "cpu.other", UNIT_PERMILLE, time, tick, 5);
+    if (time % SECOND == 0)
+        large_second(build, time, load->threads, load->frame_ids);
+}
+
+void large_load_release(struct large_load *load)
+{
+    free(load->frame_ids);
+    strings_release(&load->names);
+}
+
+struct recording *synthetic_large(int64_t duration, size_t samples, size_t threads)
+{
+    struct synthetic build;
+    struct large_load load;
+    synthetic_begin(&build, 0);
+    large_load_begin(&load, &build, threads);
+    for (int64_t time = LARGE_TICK; time <= duration; time += LARGE_TICK) {
+        large_load_tick(&load, time, llround((double)samples * (double)time / (double)duration));
+        if (time % MINUTE == 0 && time < duration)
             synthetic_next_segment(&build, time);
-            memset(frame_ids, 0, frame_bytes);
-        }
     }
-    free(frame_ids);
     struct recording *recording = synthetic_finish(&build, duration);
-    strings_release(&names);
+    large_load_release(&load);
     return recording;
 }
 

@@ -55,3 +55,20 @@ struct history *synthetic_history(const struct recording *recording);
 
 /* Stacks as deep and diverse as a compiler's: about 33 frames, and 10 new tree nodes, per sample. */
 struct recording *synthetic_large(int64_t duration, size_t samples, size_t threads);
+
+/* The same a tick at a time, into whichever writer the builder has by then. */
+#define LARGE_TICK (100 * MILLISECOND)
+
+struct large_load {
+    struct synthetic *build;
+    size_t threads;
+    size_t samples; /* so far */
+    struct strings names;
+    uint32_t *frame_ids;
+    uint64_t segment; /* in which they hold */
+};
+
+void large_load_begin(struct large_load *load, struct synthetic *build, size_t threads);
+/* `samples` is how many there are in all by `time`. */
+void large_load_tick(struct large_load *load, int64_t time, size_t samples);
+void large_load_release(struct large_load *load);

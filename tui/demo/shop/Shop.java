@@ -16,6 +16,7 @@ public final class Shop {
     private final Catalog catalog = new Catalog();
     private final Coupons coupons = new Coupons();
     private final Recommendations recommendations = new Recommendations();
+    private final Orders orders = new Orders();
     private final Warehouse warehouse = new Warehouse();
     private final Ledger ledger = new Ledger();
 
@@ -28,6 +29,8 @@ public final class Shop {
     public void open() {
         every(0, 10, http, this::browse);
         every(0, 250, payments, this::pay);
+        every(0, 100, http, () -> orders.place(ThreadLocalRandom.current().nextBoolean() ? "2" : "two"));
+        every(1500, 3000, http, () -> orders.findByCustomer("son"));
         every(2200, 7000, http, coupons::redeemGiftCodes);
         every(4000, 5000, Runnable::run, this::printInvoices);
         every(12000, 21000, backOffice, () -> recommendations.rebuild(catalog));
