@@ -27,6 +27,17 @@ static struct {
 };
 
 static _Atomic enum table count = BUILT_IN_TABLES;
+static atomic_size_t limit = EVENT_TABLE_ROWS;
+
+void event_tables_set_limit(size_t rows)
+{
+    atomic_store(&limit, rows);
+}
+
+size_t event_tables_limit(void)
+{
+    return atomic_load(&limit);
+}
 
 enum table event_tables_count(void)
 {
@@ -89,7 +100,7 @@ void event_tables_trim(uint64_t open_segment)
     last_open = open_segment;
     for (enum table table = 0; table < event_tables_count(); table++) {
         uint64_t rows = atomic_load(&tables[table].rows);
-        if (rows - tables[table].mark_rows < EVENT_TABLE_ROWS)
+        if (rows - tables[table].mark_rows < event_tables_limit())
             continue;
         history_clear_before(recorder_history(), CHANNEL_EVENTS, event_table_name(table),
                              tables[table].mark_segment);

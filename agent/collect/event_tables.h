@@ -25,6 +25,9 @@ enum table {
 };
 
 enum table event_tables_count(void);
+/* The rows of each table that are kept and listed: EVENT_TABLE_ROWS, or fewer. */
+void event_tables_set_limit(size_t rows);
+size_t event_tables_limit(void);
 /* One thread at a time may add one. The channel's texts must last. */
 enum table event_table_add(const struct channel *channel);
 uint64_t event_table_total(enum table table);

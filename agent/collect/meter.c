@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "collect/recorder.h"
+#include "jvm/asgct_walker.h"
 
 #include <sched.h>
 #include <string.h>
@@ -108,10 +109,12 @@ static int64_t put_with_stack(struct meter *meter, const struct occurrence *occu
                            .weight = duration,      .value = occurrence->value };
     struct raw_frame *frames = entry.thread && entry.thread->java.address ? inbox_borrow_frames() : NULL;
     struct virtual_thread mounted;
-    size_t depth = 0;
-    if (frames && walker->walk_resting(&entry.thread->java, NULL, frames, &depth))
-        entry.depth = (uint16_t)depth;
     bool is_virtual = frames && virtual_thread_mounted(&entry.thread->java, &mounted);
+    /* A virtual thread that has just waited has most of its frames on the heap, where only JVMTI looks. */
+    const struct walker *best = is_virtual ? &asgct_walker : walker;
+    size_t depth = 0;
+    if (frames && best->walk_resting(&entry.thread->java, NULL, frames, &depth))
+        entry.depth = (uint16_t)depth;
     bool put = inbox_put(entry, &(struct entry_parts){ frames, is_virtual ? &mounted : NULL,
                                                        occurrence->subject, occurrence->detail });
     inbox_return_frames(frames);
@@ -154,6 +157,8 @@ int64_t meter_put(struct meter *meter, const struct occurrence *occurrence)
     uint64_t rate = MAX(number - began + 1, atomic_load_explicit(&meter->last_second, memory_order_relaxed));
     if (meter->table != NO_TABLE)
         event_table_count(meter->table);
+    if (occurrence->value)
+        atomic_fetch_add_explicit(&meter->value, occurrence->value, memory_order_relaxed);
     bool wanted = rate <= METER_EXACT_RATE || occurrence->nanoseconds >= ALWAYS_KEPT || occurrence->precious;
     int64_t time = wanted ? put_with_stack(meter, occurrence) : 0;
     if (time)

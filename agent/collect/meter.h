@@ -24,6 +24,7 @@ struct meter {
     struct channel rate;
 
     _Atomic uint64_t count;        /* ever */
+    _Atomic int64_t value;         /* the sum of the occurrences', for its owner to take */
     _Atomic uint64_t second_began; /* the count at that moment */
     _Atomic uint64_t last_second;  /* its number of occurrences */
     _Atomic uint32_t novelties;    /* stacks taken in this second because their subject was new */

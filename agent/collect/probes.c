@@ -146,7 +146,9 @@ void probes_set_profiling(bool profiling)
 static bool install(JNIEnv *jni, struct probe_state *state, struct error *error)
 {
     struct error cause;
-    if (probe_runtime_start(jni, &cause) && hooks_install(jni, state->hooks, &cause))
+    bool with_values = state->hooks == &database_hooks && probe_runtime_keeps(KEEP_VALUES);
+    if (probe_runtime_start(jni, &cause) && hooks_install(jni, state->hooks, &cause) &&
+        (!with_values || hooks_install(jni, &bound_value_hooks, &cause)))
         return true;
     atomic_store(&state->mode, PROBE_OFF);
     return fail(error, "the %s probe is off: %s", state->name, cause.text);
@@ -165,8 +167,10 @@ bool probes_try_to_apply(struct error *error)
         if (state->hooks && probe_recording(probe))
             applied &= install(jni, state, error);
         bool recording = probe_recording(probe);
-        if (recording != state->was_recording)
+        if (recording != state->was_recording) {
             open_resources_forget(probe, false);
+            atomic_store(&state->meter.value, 0);
+        }
         state->was_recording = recording;
         active |= (uint64_t)recording << probe;
     }
@@ -221,6 +225,12 @@ void probes_clear_auto(void)
             probes_clear_table(probe_meter(probe)->table);
 }
 
+static void chart_bytes(struct meter *meter, const struct channel *series, int64_t now, int64_t span)
+{
+    int64_t bytes = atomic_exchange(&meter->value, 0);
+    recorder_point(series, (struct point){ now, span, (int64_t)((double)bytes * SECOND / (double)span) });
+}
+
 static void tick_meter(struct meter *meter, int64_t now, int64_t span, bool charted)
 {
     meter_flush(meter);
@@ -239,6 +249,15 @@ void probes_tick(int64_t now)
         tick_meter(&state->meter, now, span,
                    probe_recording(probe) && (state->hooks || atomic_load(&state->meter.count)));
     }
+    static const struct channel file_bytes = {
+        CHANNEL_SERIES, "io.files", UNIT_BYTE_RATE, "File I/O", "", ""
+    };
+    static const struct channel socket_bytes = { CHANNEL_SERIES, "io.sockets", UNIT_BYTE_RATE,
+                                                 "Socket I/O",   "",           "" };
+    if (span && probe_recording(PROBE_FILES))
+        chart_bytes(probe_meter(PROBE_FILES), &file_bytes, now, span);
+    if (span && probe_recording(PROBE_SOCKETS))
+        chart_bytes(probe_meter(PROBE_SOCKETS), &socket_bytes, now, span);
     tick_meter(&exception_meter, now, span, exceptions_profiling());
     open_resources_publish(now);
 }

@@ -63,7 +63,9 @@ const struct parameter status_reply[] = {
     { "deadlockDetected", json_type_boolean, "whether threads are deadlocked now" },
     { "suspended", json_type_boolean, "see suspendThreads" },
     { "suspendedUntil", json_type_int, "while suspended: the deadline" },
-    { "probes", json_type_object, "by name: each one's mode, its table, and whether it is recording" },
+    { "probes", json_type_object,
+      "by name: each one's mode, its table, whether it is recording, and how many methods it has hooked" },
+    { "eventTableRows", json_type_int, "the most rows that are listed of one table" },
     { "eventTotals", json_type_object, "by table: its events since it was cleared, kept or not" },
     SAMPLE_FIELDS,
     { "walker", json_type_string, "what reads the stacks" },
@@ -109,6 +111,7 @@ static void describe(json_object *status)
     json_put_bool(status, "deadlockDetected", deadlocks_detected());
     json_put_bool(status, "exceptionProfiling", exceptions_profiling());
     probes_describe(status);
+    json_put_int(status, "eventTableRows", (int64_t)event_tables_limit());
     json_put(status, "eventTotals", event_tables_totals());
     struct sample_counts counts = cpu_sampler_counts();
     json_put_int(status, "samples", (int64_t)counts.taken);

@@ -3,8 +3,8 @@
 
 #include "instrument/probe_runtime.h"
 
-static const struct hook with_object = PROBE_HOOK(HOOK_THIS, 0, "Ljava/lang/Object;");
-static const struct hook with_number = PROBE_HOOK(HOOK_THIS, 0, "J");
+static const struct hook with_object = PROBE_HOOK(HOOK_THIS, 0, 2, "Ljava/lang/Object;");
+static const struct hook with_number = PROBE_HOOK(HOOK_THIS, 0, 2, "J");
 
 #define IN_CLASS(probe, class, methods, descriptor, hook, action, field)            \
     {                                                                               \
@@ -39,8 +39,25 @@ static const struct hook_rule database_rules[] = {
                 "(Ljava/lang/String;Ljava/lang/String;)", with_object, ACT_OPEN),
 };
 
+static const struct hook with_value = { PROBE_RUNTIME,
+                                        .returned = { "bound",
+                                                      "(ILjava/lang/Object;ILjava/lang/Object;J)V",
+                                                      { HOOK_SITE, HOOK_THIS, HOOK_ARGUMENT(0),
+                                                        HOOK_ARGUMENT(1), HOOK_ARGUMENT(1) } } };
+
+#define VALUE_RULE(methods, descriptor, action) \
+    IN_SUBTYPES(PROBE_DATABASES, "java.sql.PreparedStatement", methods, descriptor, with_value, action)
+
+/* Hooks cannot be handed floating-point numbers. */
+static const struct hook_rule bound_value_rules[] = {
+    VALUE_RULE("setNull", "(II", ACT_NULL),
+    VALUE_RULE("setInt,setLong,setShort,setByte,setBoolean", "(I", ACT_NUMBER),
+    VALUE_RULE("set*", "(IL", ACT_OBJECT),
+    VALUE_RULE("setDouble,setFloat,setBytes", "(I", ACT_CALL),
+};
+
 /* The response is wanted too, so here the second argument takes the place of `this`. */
-static const struct hook with_response = PROBE_HOOK(HOOK_ARGUMENT(1), 0, "J");
+static const struct hook with_response = PROBE_HOOK(HOOK_ARGUMENT(1), 0, 2, "J");
 
 static const struct hook_rule servlet_rules[] = {
     IN_SUBTYPES(PROBE_SERVLETS, "javax.servlet.Servlet", "service", "(Ljavax/servlet/", with_response,
@@ -128,6 +145,7 @@ static const struct hook_rule sync_rules[] = {
 };
 
 const struct hook_set database_hooks = SET("Databases", database_rules);
+const struct hook_set bound_value_hooks = SET("Databases", bound_value_rules);
 const struct hook_set servlet_hooks = SET("Servlets", servlet_rules);
 const struct hook_set http_client_hooks = SET("HttpClient", http_client_rules);
 const struct hook_set file_hooks = SET("Files", file_rules);

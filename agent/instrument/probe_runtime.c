@@ -44,6 +44,11 @@ void probe_runtime_keep(unsigned bits)
     atomic_fetch_or(&kept, bits);
 }
 
+bool probe_runtime_keeps(enum probe_keep bit)
+{
+    return atomic_load_explicit(&kept, memory_order_relaxed) & bit;
+}
+
 void probe_runtime_text(JNIEnv *jni, jstring string, char text[METER_SUBJECT_BYTES])
 {
     enum { MOST_BYTES_PER_CHAR = 3 };
@@ -68,14 +73,13 @@ static jlong JNICALL record(JNIEnv *jni, jclass class, jint site, jstring subjec
     char detail[METER_SUBJECT_BYTES];
     probe_runtime_text(jni, subject_string, subject);
     probe_runtime_text(jni, detail_string, detail);
-    unsigned keep = atomic_load_explicit(&kept, memory_order_relaxed);
-    if (probe == PROBE_DATABASES && !(keep & KEEP_LITERALS))
+    if (probe == PROBE_DATABASES && !probe_runtime_keeps(KEEP_LITERALS))
         privacy_scrub_sql(subject);
     else if (probe == PROBE_SERVLETS || probe == PROBE_HTTP_CLIENT)
-        privacy_scrub_url(subject, keep & KEEP_QUERIES);
+        privacy_scrub_url(subject, probe_runtime_keeps(KEEP_QUERIES));
 
     struct occurrence occurrence = { subject, detail, MAX(nanoseconds, 0), value };
-    if (probe >= BUILT_IN_PROBES && !subject[0])
+    if (probe >= BUILT_IN_PROBES && !subject_string)
         occurrence.subject = user_probe_method(probe, (size_t)site >> 12);
     if (!detail_string && action < COUNT_OF(action_names))
         occurrence.detail = action_names[action];

@@ -24,8 +24,11 @@ enum probe_action {
     ACT_COMMIT,
     ACT_ROLLBACK,
     ACT_WAIT,
-    ACT_SEND, /* also a user's probe whose subject is an argument */
+    ACT_SEND,
     ACT_SEND_ASYNC,
+    ACT_OBJECT, /* these two: a user's probe whose subject is an argument, or a value that is bound */
+    ACT_NUMBER,
+    ACT_NULL,
 };
 
 /* Private fields of the JDK that hooks need. */
@@ -45,13 +48,14 @@ enum probe_field {
 /* `more` is a probe_field, or for a user's probe the number of the method. */
 #define PROBE_SITE(probe, action, more) ((int32_t)(probe) | (int32_t)(action) << 6 | (int32_t)(more) << 12)
 
-/* A hook that hands over `self`, the method's argument `index`, and a result of the Java type `result`. */
-#define PROBE_HOOK(self, index, result)                                                       \
+/* A hook that hands over `self`, the method's arguments `index` (a reference) and `number`, and a result of
+ * the Java type `result`. */
+#define PROBE_HOOK(self, index, number, result)                                               \
     {                                                                                         \
         PROBE_RUNTIME,                                                                        \
             { "enter",                                                                        \
-              "(ILjava/lang/Object;Ljava/lang/Object;I)Ljava/lang/Object;",                   \
-              { HOOK_SITE, self, HOOK_ARGUMENT(index), HOOK_ARGUMENT(2) } },                  \
+              "(ILjava/lang/Object;Ljava/lang/Object;J)Ljava/lang/Object;",                   \
+              { HOOK_SITE, self, HOOK_ARGUMENT(index), HOOK_ARGUMENT(number) } },             \
             { "returned", "(" result "Ljava/lang/Object;)V", { HOOK_RESULT, HOOK_CARRIED } }, \
         {                                                                                     \
             "threw", "(Ljava/lang/Object;Ljava/lang/Object;)V",                               \
@@ -62,10 +66,11 @@ enum probe_field {
     }
 
 /* What is recorded only if an option asks. JspikeProbes.java has the same bits. */
-enum probe_keep { KEEP_LITERALS = 1, KEEP_QUERIES = 2, KEEP_ARGUMENTS = 4 };
+enum probe_keep { KEEP_LITERALS = 1, KEEP_QUERIES = 2, KEEP_ARGUMENTS = 4, KEEP_VALUES = 8 };
 
 /* Any thread. Takes effect with the next probe_runtime_activate. */
 void probe_runtime_keep(unsigned bits);
+bool probe_runtime_keeps(enum probe_keep bit);
 
 /* On a Java thread. Defines the classes, the first time. */
 bool probe_runtime_start(JNIEnv *jni, struct error *error);

@@ -3,6 +3,7 @@
 #include "instrument/hooks.h"
 #include "instrument/method_patterns.h"
 #include "instrument/probe_runtime.h"
+#include "instrument/rewrite/descriptor.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -57,6 +58,17 @@ static uint32_t number_of(struct user_probe *own, const struct hooked_method *me
     return number;
 }
 
+/* A method that lacks the argument, or takes a floating-point number there, goes by its name. */
+static enum probe_action action_for(const char *descriptor, int argument)
+{
+    FOR_EACH_PARAMETER (type, descriptor) {
+        enum value_kind kind = type_kind(type);
+        if (argument-- == 0)
+            return kind == VALUE_REFERENCE ? ACT_OBJECT : kind <= VALUE_LONG ? ACT_NUMBER : ACT_CALL;
+    }
+    return ACT_CALL;
+}
+
 static bool wants_method(const struct hook_set *set, const struct hooked_method *method,
                          struct hook_choice *choice)
 {
@@ -64,7 +76,7 @@ static bool wants_method(const struct hook_set *set, const struct hooked_method 
     if (!method_patterns_match(own->patterns, method->class->name, method->name))
         return false;
     choice->site =
-        PROBE_SITE(own->probe, own->argument == NO_ARGUMENT ? ACT_CALL : ACT_SEND, number_of(own, method));
+        PROBE_SITE(own->probe, action_for(method->descriptor, own->argument), number_of(own, method));
     return true;
 }
 
@@ -104,7 +116,7 @@ static bool add(const char *name, const char *patterns, int argument, enum probe
     own->probe = *probe;
     own->argument = argument;
     snprintf(own->patterns, sizeof own->patterns, "%s", patterns);
-    own->hook = (struct hook)PROBE_HOOK(HOOK_THIS, MAX(argument, 0), "J");
+    own->hook = (struct hook)PROBE_HOOK(HOOK_THIS, MAX(argument, 0), MAX(argument, 0), "J");
     own->rule = (struct hook_rule){ .hook = &own->hook };
     own->set = (struct hook_set){ "user's probe", &own->rule, 1, wants_class, wants_method, own };
     atomic_store(&user_probes[*probe], own);

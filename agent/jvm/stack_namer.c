@@ -1,6 +1,7 @@
 #include "jvm/stack_namer.h"
 
 #include "jvm/asgct_walker.h"
+#include "jvm/guarded.h"
 #include "jvm/native_symbols.h"
 #include "jvm/stub_names.h"
 #include "jvm/unloading.h"
@@ -210,6 +211,13 @@ static uint32_t located_frame(struct raw_frame raw)
     uint32_t frame = map_get(&namer.located, key);
     if (frame)
         return frame;
+    if (!namer.jni) {
+        /* With our own walker the recorder stays out of the JVM. An id points to the address of its Method.
+         */
+        struct scope scope = { .method = peek(raw.address), .bci = MAX((int32_t)raw.detail, 0) };
+        return remember(&namer.located, key,
+                        scope_frame(scope.method ? method_entry(scope.method) : 0, scope));
+    }
     struct method_names names;
     uint32_t line = 0;
     if (!asgct_describe(namer.jni, raw, &names, &line))

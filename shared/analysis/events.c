@@ -13,7 +13,8 @@ bool events_list(const struct recording *recording, const char *name, const stru
     table->channel = channel == NO_CHANNEL ? NULL : &recording->channels.items[channel];
     table->rows.count = 0;
     table->matched = table->total_duration = table->longest = 0;
-    int64_t kept = 0;
+    int64_t kept = 0, limit = json_get_int(recording_document(recording, "status"), "eventTableRows");
+    size_t most_rows = limit > 0 && limit < EVENT_TABLE_ROWS ? (size_t)limit : EVENT_TABLE_ROWS;
     for (size_t s = recording->segments.count; s-- > 0;) {
         const struct segment *segment = recording->segments.items[s];
         const struct track *track = segment_track(segment, channel);
@@ -25,7 +26,7 @@ bool events_list(const struct recording *recording, const char *name, const stru
             table->matched++;
             table->total_duration = MIN(table->total_duration + event->duration, INT64_MAX / 2);
             table->longest = MAX(table->longest, event->duration);
-            if (table->rows.count < EVENT_TABLE_ROWS &&
+            if (table->rows.count < most_rows &&
                 !array_push(&table->rows,
                             (struct event_row){ event, { segment->nodes.items, event->stack } }))
                 return false;

@@ -120,6 +120,33 @@ def test_any_driver(default_jdk, sandbox, url):
     assert_nowhere(sandbox, jvm, "classified")
 
 
+def test_options_that_ask_for_more(default_jdk, sandbox):
+    keep = ",".join(f"probe_keep={what}" for what in ("literals", "values", "queries"))
+    jvm = start(sandbox, default_jdk, agent=f"{keep},probe_on=Databases,probe_on=HttpClient,"
+                                            "probetablelengthlimit=4,probe=Own:Probed.fetch;Probed.query",
+                flags=["-Xcheck:jni"])
+    jvm.ask("connect jdbc:h2:mem:people")
+    jvm.ask("query Ann")
+    assert [row[:2] for row in events(sandbox, jvm, "Database")][:3] == [
+        ("insert into person (id, name) values (2, 'Ann')", "execute"),
+        ("insert into person values (?, ?)", "batch"),
+        ("select id from person where name = ? and id < 777", "execute 1=Ann")]
+    place = jvm.ask("fetch")
+    assert f"GET http://{place}/old?key=classified" in subjects(sandbox, jvm.pid, "HttpClient")
+    own = subjects(sandbox, jvm.pid, "Own")
+    assert set(own) == {"Probed.fetch", "Probed.query"}
+    assert own["Probed.query"]["callers"][0]["frame"].startswith("Probed.main:")
+
+
+def test_virtual_threads(default_jdk, sandbox):
+    if default_jdk.release < 21:
+        pytest.skip("needs JDK 21")
+    jvm = start(sandbox, default_jdk, agent="probe_on=Sync")
+    assert jvm.ask("virtual 200") == "done"
+    stacks = sandbox.collapsed(jvm.pid, "--kind", "probe:Sync", "--count", "--thread", "virtual-*")
+    assert stacks.through("Probed.await") == stacks.weight() == 200
+
+
 def test_the_screen_finds_the_slow_statement_in_tomcat(default_jdk, sandbox):
     server = start_tomcat(sandbox, default_jdk)
     with Load(server, rate=20) as load:
@@ -155,6 +182,13 @@ def test_floods_leaks_and_clearing(default_jdk, sandbox):
     assert flood["/dev/null"]["mean"] <= flood["/dev/null"]["maximum"] >= flood["/dev/null"]["p99"]
     assert len(events(sandbox, jvm, "File")) < 20_000 < jvm.api("getStatus")["eventTotals"]["File"]
 
+    def bytes_charted():
+        points = report(sandbox, jvm.pid, "telemetry", "--series", "io.files")["points"]
+        return sum(point["value"] * point["span"] for point in points) / 1e6
+
+    wait_until(lambda: "io.files" in json.dumps(report(sandbox, jvm.pid, "telemetry")))
+    wait_until(lambda: 199_000 < bytes_charted() < 300_000, bytes_charted)  # class files are read too
+
     def leaks():
         jvm.ask("files data")
         return {re.sub(r":\d+", "", each["title"]): each["severity"]
@@ -181,10 +215,12 @@ def test_modes_and_own_probes(default_jdk, sandbox):
     assert "Jspike" in (sandbox.folder / "loaded").read_text()
 
     assert jvm.api("addProbe", name="Descents", methods="Probed.descend", argument=0) == {"methods": 1}
+    jvm.api("addProbe", name="Depths", methods="Probed.descend", argument=1)
     jvm.api("addProbe", name="Calls", methods="Probed.descend, Probed.recurse")
     assert [jvm.ask(f"recurse {label}") for label in ("a", "b", "a")] == 3 * ["thrown"]
     descents = subjects(sandbox, jvm.pid, "Descents")
     assert {name: row["count"] for name, row in descents.items()} == {"a": 10, "b": 5}
+    assert set(subjects(sandbox, jvm.pid, "Depths")) == set("01234")
     assert Counter(row[:2] for row in events(sandbox, jvm, "Calls")) == {
         ("Probed.descend", "java.lang.IllegalArgumentException"): 15, ("Probed.recurse", ""): 3}
 
@@ -204,7 +240,7 @@ def test_modes_and_own_probes(default_jdk, sandbox):
         assert status == 400 and named in answer["error"]
     assert jvm.api("getProbeActivityModes") == before
     assert [jvm.agent.post("addProbe", name=f"P{number}", methods="Absent", mode="off")[0]
-            for number in range(15)] == 14 * [200] + [400]
+            for number in range(14)] == 13 * [200] + [400]
 
 
 @pytest.mark.long

@@ -27,6 +27,8 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
@@ -135,6 +137,16 @@ public final class Probed {
 
     static Object await(String unused) throws InterruptedException {
         return new CountDownLatch(1).await(30, TimeUnit.MILLISECONDS);
+    }
+
+    static Object virtual(String count) throws Exception {
+        ExecutorService threads =
+                (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        for (int i = Integer.parseInt(count); i > 0; i--) {
+            threads.submit(() -> await(""));
+        }
+        threads.shutdown();
+        return threads.awaitTermination(1, TimeUnit.MINUTES) ? "done" : "late";
     }
 
     static Object fetch(String unused) throws Exception {

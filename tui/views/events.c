@@ -13,7 +13,7 @@ struct events {
     struct channel channel;
     bool exists;
     bool timed, valued, threaded; /* whether any row has a duration, a value or a thread */
-    int64_t matched, total_duration, longest;
+    int64_t matched, listed, ever, total_duration, longest;
     ARRAY(struct event) rows;
     struct table table;
 };
@@ -99,8 +99,10 @@ static bool update(void *state, struct screen *screen)
                                                            : TABLE_MARKS;
     struct event_table source = { 0 };
     list_events(screen, name, &source);
-    struct events fresh = { screen->recording, .exists = source.channel, .matched = source.matched,
-                            .total_duration = source.total_duration, .longest = source.longest };
+    struct events fresh = { screen->recording,         .exists = source.channel,
+                            .matched = source.matched, .listed = (int64_t)source.rows.count,
+                            .ever = source.ever,       .total_duration = source.total_duration,
+                            .longest = source.longest };
     if (source.channel)
         fresh.channel = *source.channel;
     snprintf(fresh.name, sizeof fresh.name, "%s", name);
@@ -135,8 +137,10 @@ static void draw(void *state, struct screen *screen, struct pen *title, struct r
     if (view->total_duration)
         pen_optional(title, STYLE_DIM, " %s in all, longest %s ", format_duration(view->total_duration).text,
                      format_duration(view->longest).text);
-    if (view->matched > EVENT_TABLE_ROWS)
-        pen_optional(title, STYLE_WARNING, " newest %s listed ", format_count(EVENT_TABLE_ROWS).text);
+    if (view->matched > view->listed)
+        pen_optional(title, STYLE_WARNING, " newest %s listed ", format_count(view->listed).text);
+    else if (view->ever > view->matched)
+        pen_optional(title, STYLE_DIM, " %s ever ", format_count(view->ever).text);
     struct table_column columns[EVENT_COLUMNS];
     struct table_model model = model_of(view, columns);
     if (view->rows.count)

@@ -67,10 +67,11 @@ static void list_sources(struct probes *view, struct screen *screen)
             (void)array_push(&view->rows, (struct source){ channel->name, NULL, channel->name, true });
     }
     table_refill(&view->table, &(struct table_model){ 0 }, view, view->rows.count);
-    /* The cursor is on the tab's probe, which at first is the first one that records. */
+    /* The cursor is on the tab's probe, which at first is the first one that has events. */
     for (size_t i = view->rows.count; i-- > 0;)
-        if (*screen->event_table ? strcmp(view->rows.items[i].table, screen->event_table) == 0
-                                 : view->rows.items[i].recording)
+        if (*screen->event_table
+                ? strcmp(view->rows.items[i].table, screen->event_table) == 0
+                : json_get_int(status_field(screen, "eventTotals"), view->rows.items[i].table) > 0)
             view->table.cursor = i;
     if (!*screen->event_table && view->rows.count)
         probe_select(screen, view->rows.items[view->table.cursor].name);
@@ -127,6 +128,8 @@ static void fill_dialog(struct screen *screen, struct dialog *dialog)
     dialog_say(dialog, STYLE_DIM,
                view.rows.count ? MODES_EXPLAINED " Tab 7 has the results."
                                : "The agent has named no probes.");
+    if (view.rows.count && !status_field(screen, "rewriting"))
+        dialog_say(dialog, STYLE_WARNING, "The first one may slow the JVM while it recompiles.");
     for (size_t i = 0; i < view.rows.count; i++) {
         const struct source *source = &view.rows.items[i];
         char mode[16], note[96];

@@ -1,4 +1,5 @@
 /* The options that start a mode or a probe, or forbid one. */
+#include "control/log.h"
 #include "control/options/parsing.h"
 
 #include "base/array.h"
@@ -80,11 +81,24 @@ static bool parse_user_probe(struct parsing *parsing)
 static bool parse_probe_keep(struct parsing *parsing)
 {
     unsigned bits = is(parsing->value, "literals")    ? KEEP_LITERALS
+                    : is(parsing->value, "values")    ? KEEP_VALUES
                     : is(parsing->value, "queries")   ? KEEP_QUERIES
                     : is(parsing->value, "arguments") ? KEEP_ARGUMENTS
                                                       : 0;
     probe_runtime_keep(bits);
-    return bits || fail(&parsing->error, "it is literals, queries or arguments");
+    return bits || fail(&parsing->error, "it is literals, values, queries or arguments");
+}
+
+/* Command lines written for the vendor's agent may ask for more rows than we keep. */
+static bool parse_table_limit(struct parsing *parsing)
+{
+    int64_t rows = 0;
+    if (!parse_whole_number(parsing->value, 1, INT32_MAX, &rows, &parsing->error))
+        return false;
+    event_tables_set_limit((size_t)MIN(rows, EVENT_TABLE_ROWS));
+    if (rows > EVENT_TABLE_ROWS)
+        agent_log("probetablelengthlimit: each table keeps its latest 20,000 rows at most");
+    return true;
 }
 
 static bool parse_exceptions(struct parsing *parsing)
@@ -188,6 +202,6 @@ const struct option mode_options[] = {
     { "noj2ee", parse_needless, NO_EARLY_HOOKS },
     { "probeclasspath", parse_needless, NO_PROBE_CLASSES },
     { "probebootclasspath", parse_needless, NO_PROBE_CLASSES },
-    { "probetablelengthlimit", parse_needless, "each table keeps its latest 20,000 rows" },
+    { "probetablelengthlimit", parse_table_limit },
     { 0 },
 };

@@ -5,12 +5,14 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Locale;
 
-/** The Databases probe. It sees statements' text only: what is bound to them never passes through here. */
+/** The Databases probe. Unless an option asks for bound values, they never pass through here. */
 final class JspikeJdbc {
     private static final String UNKNOWN = "(prepared before the probe began)";
     private static final String[] VERBS = {"select", "insert", "update", "delete", "merge", "with", "call", "values", "{"};
     private static final String[] HOLDERS = {"sql", "query", "command", "statement", "stmt", "delegate"};
     private static final int SEARCH_DEPTH = 3;
+    private static final int MOST_VALUES = 32;
+    private static final int LONGEST_VALUE = 60;
 
     private JspikeJdbc() {}
 
@@ -46,18 +48,43 @@ final class JspikeJdbc {
         }
     }
 
-    private static void reportExecution(Call call) {
-        String sql = call.argument instanceof String ? (String) call.argument : JspikeKnown.get(call.self);
+    private static String textOf(Object statement) {
+        String sql = JspikeKnown.get(statement);
         if (sql == null) {
-            sql = search(call.self, SEARCH_DEPTH);
-            JspikeKnown.put(call.self, sql = sql == null ? UNKNOWN : sql, 0);
+            sql = search(statement, SEARCH_DEPTH);
+            JspikeKnown.put(statement, sql = sql == null ? UNKNOWN : sql, 0);
         }
+        return sql;
+    }
+
+    static void bind(Object statement, int index, int action, Object value, long number) {
+        textOf(statement);
+        String[] values = JspikeKnown.values(statement, MOST_VALUES);
+        if (values == null || index < 1 || index > MOST_VALUES) {
+            return;
+        }
+        boolean plain = value instanceof Comparable && value.getClass().getName().startsWith("java.");
+        String text = plain ? value.toString() : JspikeProbes.describe(action, value, number);
+        values[index - 1] = text == null ? "?" : text.substring(0, Math.min(text.length(), LONGEST_VALUE));
+    }
+
+    private static String withValues(String event, Object statement) {
+        String[] values = (JspikeProbes.kept & JspikeProbes.KEEP_VALUES) == 0 ? null : JspikeKnown.values(statement, 0);
+        for (int i = 0; values != null && i < values.length; i++) {
+            event = values[i] == null ? event : event + " " + (i + 1) + "=" + values[i];
+        }
+        return event;
+    }
+
+    private static void reportExecution(Call call) {
+        String sql = call.argument instanceof String ? (String) call.argument : textOf(call.self);
         if (call.result instanceof int[]) {
             call.record(sql, "batch", ((int[]) call.result).length);
         } else if (call.result instanceof long[]) {
             call.record(sql, "batch", ((long[]) call.result).length);
         } else {
-            call.record(sql, "execute", call.action() == JspikeProbes.WRITE ? Math.max(call.number, 0) : 0);
+            call.record(sql, withValues("execute", call.self),
+                    call.action() == JspikeProbes.WRITE ? Math.max(call.number, 0) : 0);
         }
     }
 

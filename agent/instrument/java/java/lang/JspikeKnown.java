@@ -14,6 +14,7 @@ final class JspikeKnown {
         final int hash;
         final String subject;
         final long ticket;
+        String[] values;
 
         Entry(Object object, String subject, long ticket) {
             super(object, COLLECTED);
@@ -57,6 +58,15 @@ final class JspikeKnown {
     static String get(Object object) {
         Entry entry = ENTRIES.get(new Query(object));
         return entry == null ? null : entry.subject;
+    }
+
+    /** A statement's bound values, by their number less one. Null if it has none and `size` is 0. */
+    static String[] values(Object statement, int size) {
+        Entry entry = ENTRIES.get(new Query(statement));
+        if (entry != null && entry.values == null && size > 0) {
+            entry.values = new String[size];
+        }
+        return entry == null ? null : entry.values;
     }
 
     /** The ticket is 0 unless the object should be closed one day. */

@@ -10,8 +10,8 @@ public final class JspikeProbes {
     /* As in probe_runtime.h. */
     static final int CALL = 0, OPEN = 1, ACCEPT = 2, CLOSE = 3, READ = 4, READ_BYTE = 5, WRITE = 6, WRITE_BYTE = 7,
             WRITE_ARRAY = 8, WRITE_PART = 9, FORCE = 10, PREPARE = 11, ADD_BATCH = 12, COMMIT = 13, ROLLBACK = 14,
-            WAIT = 15, SEND = 16, SEND_ASYNC = 17;
-    static final int KEEP_QUERIES = 2, KEEP_ARGUMENTS = 4;
+            WAIT = 15, SEND = 16, SEND_ASYNC = 17, OBJECT = 18, NUMBER = 19, NULL = 20;
+    static final int KEEP_QUERIES = 2, KEEP_ARGUMENTS = 4, KEEP_VALUES = 8;
 
     /** For each built-in probe, whether this thread is inside one of its methods. */
     private static final ThreadLocal<boolean[]> INSIDE = new ThreadLocal<>();
@@ -24,7 +24,7 @@ public final class JspikeProbes {
         int site;
         Object self;
         Object argument;
-        int length;
+        long length;
         boolean[] inside;
         long start;
         long nanos;
@@ -76,7 +76,7 @@ public final class JspikeProbes {
 
     /** A shift takes only the low six bits of the site, which are its probe. */
     @ForceInline
-    public static Object enter(int site, Object self, Object argument, int length) {
+    public static Object enter(int site, Object self, Object argument, long length) {
         return (active & 1L << site) == 0 ? null : begin(site, self, argument, length);
     }
 
@@ -101,13 +101,24 @@ public final class JspikeProbes {
         }
     }
 
+    /** In a prepared statement's setters, and only if an option asks for bound values. */
+    public static void bound(int site, Object statement, int index, Object value, long number) {
+        try {
+            if ((active & 1L << site) != 0) {
+                JspikeJdbc.bind(statement, index, site >> 6 & 63, value, number);
+            }
+        } catch (Throwable outOfHeapOrStack) {
+            // The statement is recorded without this value.
+        }
+    }
+
     /**
      * Of nested calls, such as a pool's statement and the driver's beneath it, only the outermost is an event. That
      * also keeps a hook from seeing its own work. A user's probe needs no such guard: it uses only what it may not
      * hook.
      */
     @DontInline
-    private static Object begin(int site, Object self, Object argument, int length) {
+    private static Object begin(int site, Object self, Object argument, long length) {
         try {
             Call call = new Call();
             call.site = site;
@@ -177,12 +188,15 @@ public final class JspikeProbes {
                 call.record(call.self instanceof Thread ? "java.lang.Thread" : call.self.getClass().getName(), null, 0);
                 break;
             default:
-                call.record(call.action() == CALL ? null : describe(call.argument), "", 0);
+                call.record(describe(call.action(), call.argument, call.length), "", 0);
         }
     }
 
-    /** Never runs the application's own toString, which could do anything. */
-    private static String describe(Object value) {
+    /** Never runs the application's own toString, which could do anything. Null if the action brings no value. */
+    static String describe(int action, Object value, long number) {
+        if (action != OBJECT) {
+            return action == NUMBER ? Long.toString(number) : action == NULL ? "null" : null;
+        }
         if (value == null || value instanceof String || value instanceof Integer || value instanceof Long
                 || value instanceof Boolean || value instanceof Class) {
             return String.valueOf(value);
