@@ -28,7 +28,7 @@ def curl(sandbox, jvm):
 
 def test_sampling_modes(jvm, curl, sandbox):
     def modes():
-        return {name for name, value in curl("getStatus").items() if value is True}
+        return {name for name, value in curl("getStatus").items() if value is True} - {"telemetry"}
 
     def cpu_of(thread):
         return sandbox.collapsed(jvm.pid, "--thread", thread).weight()
