@@ -181,7 +181,7 @@ static void copy_states_at(struct copier *copier, struct replay *replay, int64_t
          replay->next++) {
         const struct span *span = &segment->spans.items[replay->next];
         uint32_t place = map_get(places, span->thread);
-        if (place)
+        if (place && replay->current.items)
             replay->current.items[place - 1] = span;
         else
             copier->failed |= !array_push(&replay->current, span) ||
