@@ -55,7 +55,7 @@ const struct parameter status_reply[] = {
     { "allocationRecording", json_type_boolean, "see startAllocationRecording" },
     { "allocationRecordingSettings", json_type_object,
       "while recording: mode, recordEach, sizeLimit and heapSamplingInterval" },
-    { "allocationEstimated", json_type_boolean, "while recording: whether the figures are estimates" },
+    { "allocationEstimated", json_type_boolean, "while there are recorded allocations: whether their figures are estimates" },
     { "generation", json_type_int, "the present generation of objects" },
     { "monitorProfiling", json_type_boolean, "see startMonitorProfiling" },
     { "monitorPeriod", json_type_int, "while that is on: microseconds between readings" },
