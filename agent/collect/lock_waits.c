@@ -109,8 +109,9 @@ static void charge(struct look *look, struct tracked_thread *waiter, const struc
     /* A holder's stack is read once in a look, however many wait for it. */
     uint64_t key = waited->identity ^ hash_bytes(subject, strlen(subject));
     uint32_t place = map_get(&look->places, key);
-    struct tally_row *holder = place ? look->holders.items[place - 1] : holder_row(look, waited, subject);
-    if (!place && array_push(&look->holders, holder))
+    bool known = place && place <= look->holders.count;
+    struct tally_row *holder = known ? look->holders.items[place - 1] : holder_row(look, waited, subject);
+    if (!known && array_push(&look->holders, holder))
         map_put(&look->places, key, (uint32_t)look->holders.count);
     if (row && holder) {
         tally_add(row, look->weight, 1);

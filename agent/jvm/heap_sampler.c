@@ -1,10 +1,11 @@
 #include "jvm/heap_sampler.h"
 
+#include "base/random.h"
 #include "collect/threads.h"
 #include "jvm/guarded.h"
 #include "jvm/hotspot_tables.h"
 
-enum { FIRST_RELEASE = 11, JVM_DEFAULT_INTERVAL = 512 << 10 };
+enum { FIRST_RELEASE = 11, FIRST_MEMORYLESS_RELEASE = 17, JVM_DEFAULT_INTERVAL = 512 << 10 };
 
 static const jvmtiCapabilities capability = { .can_generate_sampled_object_alloc_events = 1 };
 
@@ -12,16 +13,47 @@ static jvmtiEnv *ti;
 static heap_sample_handler *_Atomic handle;
 static JNIEnv *_Atomic probing; /* the thread that is looking for its countdown */
 static bool probe_sampled;
+static int countdown = ABSENT;
+static _Atomic int32_t rewinding; /* the interval by which we wind countdowns ourselves, or 0 */
+
+/* With a mean of 1, by von Neumann's method, which needs no logarithm. */
+static double random_exponential(uint64_t seed)
+{
+    const uint64_t one = (uint64_t)1 << 32;
+    for (int whole = 0;; whole++) {
+        uint64_t first = random_below(&seed, one);
+        bool odd = true;
+        for (uint64_t last = first, next = 0; (next = random_below(&seed, one)) < last; last = next)
+            odd = !odd;
+        if (odd)
+            return whole + (double)first / (double)one;
+    }
+}
+
+/* JDK 11 shortens the next distance by what the sampled object overshot this one, and so samples objects of
+ * about the interval's size up to a third too often. */
+static void rewind_countdown(JNIEnv *jni, int32_t interval)
+{
+    static _Atomic uint64_t draws;
+    const struct tracked_thread *thread = threads_current(jni);
+    if (thread)
+        *(uintptr_t *)(thread->java.address + countdown) =
+            (uintptr_t)(random_exponential(hash_word(++draws)) * interval) + 1;
+}
 
 static void JNICALL on_sample(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object, jclass class,
                               jlong size)
 {
     (void)env;
     heap_sample_handler *handler = atomic_load_explicit(&handle, memory_order_acquire);
-    if (handler && !jvm_thread_is_ours())
+    if (handler && !jvm_thread_is_ours()) {
+        int32_t interval = rewinding;
+        if (interval)
+            rewind_countdown(jni, interval);
         handler(jni, thread, object, class, size);
-    else if (jni == atomic_load(&probing))
+    } else if (jni == atomic_load(&probing)) {
         probe_sampled = true;
+    }
 }
 
 /* Allocates until the JVM takes a sample, after which it winds this thread's countdown by the interval. */
@@ -72,11 +104,8 @@ static void end_countdowns(int offset)
 
 /* A new interval holds for a thread only after its next sample, which may be megabytes away. And a thread
  * looks at its countdown only when its allocation buffer runs out, or a collection has taken it. */
-static void sample_everything(JNIEnv *jni, struct error *warning)
+static void sample_everything(struct error *warning)
 {
-    static int countdown = ABSENT;
-    if (countdown == ABSENT)
-        countdown = find_countdown(jni);
     (*ti)->SetHeapSamplingInterval(ti, 0);
     if (countdown == ABSENT) {
         error_set(warning,
@@ -114,10 +143,14 @@ bool heap_sampler_start(JNIEnv *jni, int32_t interval, heap_sample_handler *hand
         heap_sampler_stop();
         return fail(error, "the JVM refused to report allocations");
     }
+    bool must_rewind = jvm.release < FIRST_MEMORYLESS_RELEASE;
+    if (countdown == ABSENT && (must_rewind || !interval))
+        countdown = find_countdown(jni);
+    rewinding = must_rewind && countdown != ABSENT ? interval : 0;
     if (interval)
         (*ti)->SetHeapSamplingInterval(ti, interval);
     else
-        sample_everything(jni, error);
+        sample_everything(error);
     atomic_store(&handle, handler);
     return true;
 }
@@ -131,11 +164,13 @@ void heap_sampler_stop(void)
 }
 
 /* Before JDK 25, an object that bypasses its thread's buffer makes the next sample come early, which takes
- * samples from large objects and gives them to small ones. The error shrinks with the interval. */
+ * samples from large objects and gives them to small ones. The error shrinks with the interval.
+ * Not so in JDK 11, which then loses more of the small ones. */
 int64_t heap_sampler_fine_interval(int64_t wanted)
 {
     enum { FIRST_FAIR_RELEASE = 25, FINENESS = 8, FINE_ENOUGH = 16 << 10 };
-    return jvm.release >= FIRST_FAIR_RELEASE ? wanted : MAX(wanted / FINENESS, MIN(wanted, FINE_ENOUGH));
+    bool helps = jvm.release >= FIRST_MEMORYLESS_RELEASE && jvm.release < FIRST_FAIR_RELEASE;
+    return !helps ? wanted : MAX(wanted / FINENESS, MIN(wanted, FINE_ENOUGH));
 }
 
 /* 1 - exp(-size / interval), without libm: a series for a 256th of the exponent, then squared eight times. */

@@ -17,8 +17,8 @@ def rows(bench):
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
     flight = f"-XX:StartFlightRecording=settings=profile,filename={bench.sandbox.root}/profile.jfr"
-    times = bench.interleave(bare=cpu_seconds,
-                             ours=lambda: cpu_seconds(agent=f"alloc,onexit=snapshot,quiet,dir={bench.sandbox.root}"),
+    options = f"alloc,onexit=snapshot,quiet,dir={bench.sandbox.root}"
+    times = bench.interleave(bare=cpu_seconds, ours=lambda: cpu_seconds(agent=options),
                              jfr=lambda: cpu_seconds(flags=[flight]))
     yield Row("javac: all CPU, without a profiler", "s", times["bare"])
     yield Row("javac: all CPU, with heap sampling", "s", times["ours"], times["jfr"], "JFR profile", 1)

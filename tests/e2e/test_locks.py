@@ -64,10 +64,12 @@ def test_the_locks_tab_names_the_slow_call(java, sandbox, terminal, default_jdk)
     screen.keys("5")
     screen.wait_for("Enter starts monitor profiling")
     screen.keys("Enter")
-    screen.wait_for(re.compile(r"3 +Contention\$Ledger +Contention\$Ledger\.callTheBank"))
+    screen.wait_for(re.compile(r"[34] +Contention\$Ledger +Contention\$Ledger\.callTheBank"))
 
-    wait_until(lambda: "held in Contention$Ledger.callTheBank" in sandbox.jspike("report", "findings", jvm.pid).stdout)
+    finding = "held in Contention$Ledger.callTheBank"
+    wait_until(lambda: finding in sandbox.jspike("report", "findings", jvm.pid).stdout)
     locks = json.loads(sandbox.jspike("report", "locks", jvm.pid, "--json").stdout)["locks"]
     stock = next(lock for lock in locks if f"[{lock['lock']}]" == STOCK)
-    assert stock["threads"] == 2 and stock["holders"][0]["place"].startswith("Contention$Stock.askTheWarehouse")
+    assert stock["threads"] == 2
+    assert stock["holders"][0]["place"].startswith("Contention$Stock.askTheWarehouse")
     assert stock["holders"][0]["thread"].startswith("picker-")

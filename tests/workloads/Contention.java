@@ -90,7 +90,7 @@ public class Contention {
 
         ExecutorService pool = Executors.newFixedThreadPool(4);
         for (int i = 0; i < 4; i++) {
-            pool.execute(Thread::yield);
+            pool.submit(Thread::yield).get();
         }
         start("idle-latch", 1, new CountDownLatch(1)::await);
         Object signal = new Object();
