@@ -149,15 +149,22 @@ static const uint32_t *compiled_frames(struct raw_frame raw)
     if (!count || !array_reserve(&namer.inlined, namer.inlined.count + 1 + count))
         return NULL;
     uint32_t *expansion = &namer.inlined.items[namer.inlined.count];
-    remember(&namer.expansions, key, (uint32_t)namer.inlined.count + 1);
-    namer.inlined.count += 1 + count;
     expansion[0] = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
         map_prefetch(&namer.method_entries, scopes[i].method);
         __builtin_prefetch((const void *)scopes[i].method);
     }
-    for (size_t i = 0; i < count; i++)
-        expansion[1 + i] = scope_frame(method_entry(scopes[i].method), scopes[i]);
+    bool all_named = true;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t entry = method_entry(scopes[i].method);
+        all_named &= entry != 0;
+        expansion[1 + i] = scope_frame(entry, scopes[i]);
+    }
+    /* A name that one late sample could not be sure of may be certain for the next. */
+    if (all_named) {
+        remember(&namer.expansions, key, (uint32_t)namer.inlined.count + 1);
+        namer.inlined.count += 1 + count;
+    }
     return expansion;
 }
 

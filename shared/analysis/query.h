@@ -4,8 +4,6 @@
 #include "analysis/range.h"
 
 #define KIND_CPU "cpu"
-#define KIND_WALL "wall"
-/* Samples without stacks, which feed the table of threads. */
 
 /* What a row stands for. From LEVEL_THREAD on, it takes the place of the stack. */
 enum level {

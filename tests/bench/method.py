@@ -23,7 +23,7 @@ def _figure(values, unit):
 
 @dataclass
 class Row:
-    """`target` is the most that the ratio to the peer may be, or without a peer, the most for our own figure."""
+    """`target` is the most for the ratio to the peer, or without a peer, for our own figure."""
 
     name: str
     unit: str
@@ -76,10 +76,25 @@ class Bench:
             if not archive.exists():
                 sys.exit(f"bench: the javac workload needs {archive}; use a JDK that comes with its sources")
             with zipfile.ZipFile(archive) as files:
-                names = [name for name in files.namelist()
-                         if name.startswith("jdk.compiler/") and name.endswith(".java") and "module-info" not in name]
+                names = [
+                    name
+                    for name in files.namelist()
+                    if name.startswith("jdk.compiler/")
+                    and name.endswith(".java")
+                    and "module-info" not in name
+                ]
                 files.extractall(sources, names)
             (sources / "list").write_text("\n".join(str(sources / name) for name in names))
         return self.sandbox.java_command(
-            self.jdk, "CompileLoop", rounds, "--patch-module", f"jdk.compiler={sources / 'jdk.compiler'}",
-            "-nowarn", "-proc:none", "-d", sources / "classes", f"@{sources / 'list'}", **options)
+            self.jdk,
+            "CompileLoop",
+            rounds,
+            "--patch-module",
+            f"jdk.compiler={sources / 'jdk.compiler'}",
+            "-nowarn",
+            "-proc:none",
+            "-d",
+            sources / "classes",
+            f"@{sources / 'list'}",
+            **options,
+        )

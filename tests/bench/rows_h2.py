@@ -9,7 +9,9 @@ SECONDS = 15
 
 def rows(bench):
     def run(flags, env):
-        command = bench.sandbox.java_command(bench.jdk, "SqlLoop", "jdbc:h2:mem:", SECONDS, flags=flags, classpath=JARS)
+        command = bench.sandbox.java_command(
+            bench.jdk, "SqlLoop", "jdbc:h2:mem:", SECONDS, flags=flags, classpath=JARS
+        )
         bench.sandbox.run(*command, env=env)
 
     yield from cost_rows(bench, "H2", run, "java", "main")

@@ -13,7 +13,9 @@ def _hello(bench, flags):
     """Milliseconds, and the peak resident memory in MB."""
     command = list(map(str, bench.sandbox.java_command(bench.jdk, "Hello", flags=flags)))
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=bench.sandbox.env, cwd=bench.sandbox.folder)
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, env=bench.sandbox.env, cwd=bench.sandbox.folder
+    )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status
     assert status == 0
@@ -22,13 +24,18 @@ def _hello(bench, flags):
 
 def _hello_rows(bench):
     folder = bench.sandbox.folder
-    variants = {"plain": [], "ours": [f"-agentpath:{AGENT}=onexit=snapshot,quiet,dir={folder}"],
-                "JFR": [f"-XX:StartFlightRecording=filename={folder}/hello.jfr"]}
+    variants = {
+        "plain": [],
+        "ours": [f"-agentpath:{AGENT}=onexit=snapshot,quiet,dir={folder}"],
+        "JFR": [f"-XX:StartFlightRecording=filename={folder}/hello.jfr"],
+    }
     if bench.async_profiler:
         variants["async-profiler"] = [
-            f"-agentpath:{bench.async_profiler}/lib/libasyncProfiler.so=start,event=cpu,file={folder}/peer.jfr"]
-    results = bench.interleave(bench.runs * 3, **{name: lambda flags=flags: _hello(bench, flags)
-                                                  for name, flags in variants.items()})
+            f"-agentpath:{bench.async_profiler}/lib/libasyncProfiler.so=start,event=cpu,file={folder}/peer.jfr"
+        ]
+    results = bench.interleave(
+        bench.runs * 3, **{name: lambda flags=flags: _hello(bench, flags) for name, flags in variants.items()}
+    )
 
     def added(name, figure):
         return [each[figure] - plain[figure] for each, plain in zip(results[name], results["plain"])]
@@ -40,7 +47,7 @@ def _hello_rows(bench):
 
 
 def _first_attach(bench, command):
-    """A fresh JVM each time. Ours ends when the stream has delivered the history, the peers' when they have started."""
+    """Ours ends when the stream has delivered the history, the peers' when they have started."""
     jvm = bench.sandbox.java(bench.jdk, "Puppet")
     jvm.expect("ready")
     spent = sum(bench.milliseconds(*each) for each in command(jvm.pid))
@@ -50,12 +57,15 @@ def _first_attach(bench, command):
 
 def rows(bench):
     yield from _hello_rows(bench)
-    commands = {"ours": lambda pid: [[JSPIKE, "attach", pid], [JSPIKE, "report", "summary", pid]],
-                "JFR": lambda pid: [[bench.jdk.tool("jcmd"), pid, "JFR.start"]]}
+    commands = {
+        "ours": lambda pid: [[JSPIKE, "attach", pid], [JSPIKE, "report", "summary", pid]],
+        "JFR": lambda pid: [[bench.jdk.tool("jcmd"), pid, "JFR.start"]],
+    }
     if bench.async_profiler:
         commands["async-profiler"] = lambda pid: [[bench.async_profiler / "bin/asprof", "start", pid]]
-    results = bench.interleave(**{name: lambda command=command: _first_attach(bench, command)
-                                  for name, command in commands.items()})
+    results = bench.interleave(
+        **{name: lambda command=command: _first_attach(bench, command) for name, command in commands.items()}
+    )
     for peer, target in (("async-profiler", 0.5), ("JFR", 0.2)):
         if peer in results:
             yield Row("first attach until data flows", "ms", results["ours"], results[peer], peer, target)

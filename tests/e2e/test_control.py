@@ -23,6 +23,7 @@ def curl(sandbox, jvm):
     def post(command, *arguments):
         url = f"https://localhost:{jvm.agent.port}/yjp/api/v1/{command}"
         return json.loads(sandbox.run("curl", "-k", "-X", "POST", url, *arguments, "--fail-with-body").stdout)
+
     return post
 
 
@@ -36,8 +37,11 @@ def test_sampling_modes(jvm, curl, sandbox):
     assert modes() == {"stackTelemetry"} and curl("getStatus")["pid"] == jvm.pid
     assert curl("getJvmTelemetry")["totalHeapSize"] > 0
     jvm.ask("early")
-    for command, flag in (("startSampling", "sampling"), ("startAsyncSamplingCpu", "asyncSamplingCpu"),
-                          ("startAsyncSamplingPeriodic", "asyncSamplingPeriodic")):
+    for command, flag in (
+        ("startSampling", "sampling"),
+        ("startAsyncSamplingCpu", "asyncSamplingCpu"),
+        ("startAsyncSamplingPeriodic", "asyncSamplingPeriodic"),
+    ):
         curl(command)
         assert modes() == {"stackTelemetry", "cpuProfiling", flag}
     assert cpu_of("early") > 0, "starting to profile must keep the history"
@@ -70,7 +74,9 @@ def test_probe_modes(jvm, curl, sandbox):
 
     def set_mode(probe, mode):
         curl("setProbeActivityModes", "-d", json.dumps({VENDOR + probe: mode}))
-        assert curl("getProbeActivityModes")[VENDOR + probe] == jvm.api("getProbeActivityModes")[probe] == mode
+        assert (
+            curl("getProbeActivityModes")[VENDOR + probe] == jvm.api("getProbeActivityModes")[probe] == mode
+        )
 
     jvm.ask("while-on")
     wait_until(lambda: {("while-on", "started"), ("while-on", "ended")} <= threads_seen())
@@ -83,7 +89,11 @@ def test_probe_modes(jvm, curl, sandbox):
     assert {name for name, _ in threads_seen() if name.startswith("while")} == {"while-on", "while-profiling"}
 
     jvm.ask("timeouts")
-    loaded = next(event for event in events(sandbox, jvm.pid, "Class Loading") if event["subject"] == "java.net.ServerSocket")
+    loaded = next(
+        event
+        for event in events(sandbox, jvm.pid, "Class Loading")
+        if event["subject"] == "java.net.ServerSocket"
+    )
     assert loaded["thread"] == "timeouts" and loaded["at"].startswith("Burners.timeouts")
     curl("clearEventTables", "-d", '{"tables" : ["Thread"]}')
     assert ("while-on", "started") not in threads_seen() and events(sandbox, jvm.pid, "Class Loading")
@@ -101,12 +111,13 @@ def test_snapshots(jvm, curl, sandbox):
 def test_bad_requests_name_the_cause_and_change_nothing(jvm):
     before = jvm.api("getProbeActivityModes")
     for command, parameters, cause in (
-            ("startSampling", {"setings": ""}, "the nearest is settings"),
-            ("startSampling", {"settings": 5}, "must be a JSON string"),
-            ("startSampling", {"settings": "time=cpu\r\n\r\nsampling_period_ms=0"}, "line 3"),
-            ("setProbeActivityModes", {"Threads": "off", "ClasLoading": "on"}, "the nearest is ClassLoading"),
-            ("setProbeActivityModes", {"Threads": "maybe"}, "on, off or auto"),
-            ("clearEventTables", {"tables": ["Threads"]}, "the nearest is Thread")):
+        ("startSampling", {"setings": ""}, "the nearest is settings"),
+        ("startSampling", {"settings": 5}, "must be a JSON string"),
+        ("startSampling", {"settings": "time=cpu\r\n\r\nsampling_period_ms=0"}, "line 3"),
+        ("setProbeActivityModes", {"Threads": "off", "ClasLoading": "on"}, "the nearest is ClassLoading"),
+        ("setProbeActivityModes", {"Threads": "maybe"}, "on, off or auto"),
+        ("clearEventTables", {"tables": ["Threads"]}, "the nearest is Thread"),
+    ):
         status, answer = jvm.agent.post(command, **parameters)
         assert status == 400 and cause in answer["error"]
     assert jvm.api("getProbeActivityModes") == before and not jvm.api("getStatus")["cpuProfiling"]
@@ -134,8 +145,15 @@ def test_arguments_stay_out_of_the_applications_name(default_jdk, java, sandbox)
 
 
 def test_a_bad_option_stops_nothing_and_secrets_stay_out(default_jdk, java, sandbox):
-    jvm = java(default_jdk, "Burners", "--password", "hunter2", agent="telemetryperod=5,memory=1k,onexit=snapshot,",
-               flags=["-Ddb.secret=hunter2", "-Durl=jdbc:h2://sa:hunter2@db/x", "-Dplain=kept"], env={"KEY": "hunter2"})
+    jvm = java(
+        default_jdk,
+        "Burners",
+        "--password",
+        "hunter2",
+        agent="telemetryperod=5,memory=1k,onexit=snapshot,",
+        flags=["-Ddb.secret=hunter2", "-Durl=jdbc:h2://sa:hunter2@db/x", "-Dplain=kept"],
+        env={"KEY": "hunter2"},
+    )
     jvm.expect("ready")
     assert jvm.finish() == 0
     assert "the nearest is telemetryperiod" in jvm.stderr and "the least is 8m" in jvm.stderr

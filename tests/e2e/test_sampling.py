@@ -15,7 +15,9 @@ def test_cpu_time_adds_up(jdk, java, jspike, sandbox):
     jspike("attach", jvm.pid)
     assert jvm.ask("ratio") == "done"
     for share in 1, 2, 4:
-        assert sandbox.collapsed(jvm.pid, "--thread", f"share-{share}").weight() == pytest.approx(share * 200_000, rel=0.1)
+        assert sandbox.collapsed(jvm.pid, "--thread", f"share-{share}").weight() == pytest.approx(
+            share * 200_000, rel=0.1
+        )
 
     # Each of these ends before a timer's interval, and most before the kernel's next tick.
     used = int(jvm.ask("brief"))

@@ -24,17 +24,24 @@ def test_series_match_the_program(jdk, java, sandbox, collector):
     assert seen["heap.used"]["last"] == pytest.approx(after_collection, abs=8 * MB)
     assert seen["heap.max"]["last"] == pytest.approx(256 * MB, rel=0.05)
     assert sum(each["last"] for name, each in seen.items() if name.startswith("heappool.")) == pytest.approx(
-        after_collection, abs=8 * MB)
+        after_collection, abs=8 * MB
+    )
     assert seen["nonheappool.Metaspace"]["last"] < seen["nonheap.used"]["last"] < seen["process.rss"]["last"]
     assert 300 < seen["classes.loaded"]["last"] < 3000
     assert seen["threads.blocked"]["last"] == 1
     assert len(events(sandbox, jvm.pid, "GC")) >= collections + 1 > 1
-    assert seen["cpu.gc"]["peak"] > 0 and seen["cpu.application"]["peak"] > 0 and seen["gc.paused"]["peak"] > 0
+    assert (
+        seen["cpu.gc"]["peak"] > 0 and seen["cpu.application"]["peak"] > 0 and seen["gc.paused"]["peak"] > 0
+    )
     assert 0 < seen["agent.memory"]["last"] < 8 * MB
 
     threads = {thread["name"]: thread for thread in report(sandbox, "threads", jvm.pid)["threads"]}
     assert threads["main"]["allocated"] == pytest.approx(512 * MB, rel=0.05)
-    assert [threads[name]["state"] for name in ("accepting", "sleeping", "blocked")] == ["io", "waiting", "blocked"]
+    assert [threads[name]["state"] for name in ("accepting", "sleeping", "blocked")] == [
+        "io",
+        "waiting",
+        "blocked",
+    ]
     assert sandbox.collapsed(jvm.pid).through("[GC]") > 0
 
 
@@ -42,14 +49,18 @@ def test_history_is_cut_to_its_limit_but_for_what_was_profiled(default_jdk, java
     jvm = java(default_jdk, "Burners", agent="telemetrylimit=1s")
     jvm.expect("ready")
     jvm.ask("before")
-    wait_until(lambda: report(sandbox, "telemetry", jvm.pid)["from"] > 1_000_000, "the first second to expire")
+    wait_until(
+        lambda: report(sandbox, "telemetry", jvm.pid)["from"] > 1_000_000, "the first second to expire"
+    )
     jvm.api("startSampling")
     used = int(jvm.ask("during"))
     jvm.api("stopCpuProfiling")
     stopped = jvm.api("getStatus")["profiledTo"]
     wait_until(lambda: jvm.api("getJvmTelemetry")["uptime"] > stopped + 2_500_000)
     assert sandbox.collapsed(jvm.pid, "--thread", "before").weight() == 0
-    assert sandbox.collapsed(jvm.pid, "--thread", "during", "--profiled").weight() == pytest.approx(used, rel=0.1)
+    assert sandbox.collapsed(jvm.pid, "--thread", "during", "--profiled").weight() == pytest.approx(
+        used, rel=0.1
+    )
 
 
 def test_deadlocks_of_every_kind(jdk, java, jspike, sandbox):
@@ -62,8 +73,13 @@ def test_deadlocks_of_every_kind(jdk, java, jspike, sandbox):
 
     def found():
         deadlocks = report(sandbox, "deadlocks", jvm.pid)["deadlocks"]
-        return sorted((sorted((each["name"], each["lockKind"], each["owner"]) for each in deadlock["cycle"]),
-                       [each["name"] for each in deadlock["bystanders"]]) for deadlock in deadlocks)
+        return sorted(
+            (
+                sorted((each["name"], each["lockKind"], each["owner"]) for each in deadlock["cycle"]),
+                [each["name"] for each in deadlock["bystanders"]],
+            )
+            for deadlock in deadlocks
+        )
 
     def expected(kind, first, second):
         left, right = f"{kind}-左", f"{kind}-right"
@@ -84,7 +100,9 @@ def test_a_slow_owner_is_no_deadlock_and_stops_no_world(jdk, java, sandbox):
     jvm = java(jdk, "Tangle", agent="telemetryperiod=100", flags=[f"-Xlog:safepoint:file={log}"])
     jvm.expect("ready")
     jvm.ask("slow")
-    wait_until(lambda: sandbox.collapsed(jvm.pid, "--kind", "wall", "--state", "blocked").weight() > 4 * 1_200_000)
+    wait_until(
+        lambda: sandbox.collapsed(jvm.pid, "--kind", "wall", "--state", "blocked").weight() > 4 * 1_200_000
+    )
     assert not jvm.api("getStatus")["deadlockDetected"]
     assert not re.search("FindDeadlocks|ThreadDump|GetAllStackTraces", log.read_text())
 

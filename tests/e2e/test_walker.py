@@ -10,19 +10,34 @@ LONG = pytest.mark.long
 
 
 def up_to_point(stack):
-    return ";".join(stack[:next(i for i, frame in enumerate(stack) if frame.startswith("KnownStacks.point")) + 1])
+    return ";".join(
+        stack[: next(i for i, frame in enumerate(stack) if frame.startswith("KnownStacks.point")) + 1]
+    )
 
 
-@pytest.mark.parametrize("flag, agent", [
-    (None, ""), ("-Xint", ""), ("-XX:TieredStopAtLevel=1", ""),
-    pytest.param("-XX:-TieredCompilation", "", marks=LONG),
-    pytest.param("-XX:-UseCompressedOops", "", marks=LONG),
-    pytest.param("-XX:+PreserveFramePointer", "", marks=LONG),
-    ("-XX:+UseCompactObjectHeaders", ""), (None, "walker=asgct")])
+@pytest.mark.parametrize(
+    "flag, agent",
+    [
+        (None, ""),
+        ("-Xint", ""),
+        ("-XX:TieredStopAtLevel=1", ""),
+        pytest.param("-XX:-TieredCompilation", "", marks=LONG),
+        pytest.param("-XX:-UseCompressedOops", "", marks=LONG),
+        pytest.param("-XX:+PreserveFramePointer", "", marks=LONG),
+        ("-XX:+UseCompactObjectHeaders", ""),
+        (None, "walker=asgct"),
+    ],
+)
 def test_stacks_equal_the_jvms_own(jdk, java, sandbox, flag, agent):
     if flag == "-XX:+UseCompactObjectHeaders" and jdk.release < 25:
         pytest.skip("compact headers came with JDK 25")
-    jvm = java(jdk, "KnownStacks", 1500, agent=f"sampling,telemetryperiod=50,{agent}", flags=SHOW_ALL + [flag] * bool(flag))
+    jvm = java(
+        jdk,
+        "KnownStacks",
+        1500,
+        agent=f"sampling,telemetryperiod=50,{agent}",
+        flags=SHOW_ALL + [flag] * bool(flag),
+    )
     resting = jvm.expect("resting")
     assert jvm.api("getStatus")["walker"] == ("asgct" if agent else "own")
     true_stacks = {line.split(" ", 1)[1] for line in jvm.stdout.splitlines()}
@@ -35,7 +50,9 @@ def test_stacks_equal_the_jvms_own(jdk, java, sandbox, flag, agent):
     assert sum(stacks[stack] for stack in at_point) > 0.4 * stacks.weight()
 
     def waiting():
-        spans = sandbox.collapsed(jvm.pid, "--kind", "wall", "--by", "line", "--thread", "main", "--state", "waiting")
+        spans = sandbox.collapsed(
+            jvm.pid, "--kind", "wall", "--by", "line", "--thread", "main", "--state", "waiting"
+        )
         return {up_to_point(stack) for stack in spans if "Unsafe.park" in stack[-1]}
 
     assert wait_until(waiting, "the stack of the resting thread") == {resting}
@@ -53,13 +70,21 @@ def test_the_hard_places(jdk, java, sandbox):
     assert stacks["inlined"].leaves()["Burners.hotLeaf"] > 0.7 * used["inlined"]
     assert all("Burners.caller" in stack for stack in stacks["inlined"] if "Burners.hotLeaf" in stack)
     # An intrinsic's stub, with the Java frames below it.
-    assert sum(weight for stack, weight in stacks["copy"].items()
-               if "arraycopy" in stack[-1] and "Burners.repeat" in stack) > 0.8 * used["copy"]
+    assert (
+        sum(
+            weight
+            for stack, weight in stacks["copy"].items()
+            if "arraycopy" in stack[-1] and "Burners.repeat" in stack
+        )
+        > 0.8 * used["copy"]
+    )
     deepest = max(stacks["deep"], key=stacks["deep"].get)
     assert deepest[0] == "[truncated]" and len(deepest) == 2049 and "Burners.burn" in deepest
     assert stacks["faults"].containing("Burners.overflow") > 0
     # C++ names, demangled.
-    assert sandbox.collapsed(jvm.pid, "--focus", "[[]JIT]").containing("CompileBroker::compiler_thread_loop") > 0
+    assert (
+        sandbox.collapsed(jvm.pid, "--focus", "[[]JIT]").containing("CompileBroker::compiler_thread_loop") > 0
+    )
     assert jvm.finish() == 0
 
 

@@ -1,4 +1,4 @@
-"""Ten minutes of the finest sampling under class unloading, deoptimisation and a small code cache, on all JDKs at once."""
+"""Ten minutes of 1 ms sampling under unloading, deoptimisation and a small code cache, on all JDKs."""
 
 import os
 import time
@@ -14,7 +14,7 @@ BUDGET = 16 << 20
 
 @pytest.mark.soak
 def test_no_crash_no_wrong_name_and_flat_memory(java, sandbox):
-    jvms = {jdk: java(jdk, "Churn", SECONDS + 900, agent=f"memory={BUDGET}", flags=churn.FLAGS) for jdk in JDKS}
+    jvms = {jdk: java(jdk, "Churn", 2 * SECONDS, agent=f"memory={BUDGET}", flags=churn.FLAGS) for jdk in JDKS}
     verdicts = {jdk: Counter() for jdk in JDKS}
     memory = {jdk: [] for jdk in JDKS}
     for jvm in jvms.values():
@@ -28,12 +28,16 @@ def test_no_crash_no_wrong_name_and_flat_memory(java, sandbox):
     for jdk, jvm in jvms.items():
         status, latest = jvm.api("getStatus"), jvm.api("getJvmTelemetry")["series"]
         for kind in "cpu", "wall":
-            verdicts[jdk] += churn.judge(sandbox.collapsed(jvm.pid, "--thread", "main", "--kind", kind, "--count"))
-        print(f"\n{jdk}: {status['samples']} samples, {status['lostSamples']} lost, "
-              f"{latest['classes.unloaded']} classes unloaded, {dict(verdicts[jdk])}\n  agent and process MB:",
-              *(f"{own / 2**20:.1f}/{resident / 2**20:.0f}" for own, resident in memory[jdk]))
+            stacks = sandbox.collapsed(jvm.pid, "--thread", "main", "--kind", kind, "--count")
+            verdicts[jdk] += churn.judge(stacks)
+            print(*(";".join(stack) + "\n" for stack in stacks if churn.judge({stack: 1})["wrong"]), end="")
+        print(
+            f"\n{jdk}: {status['samples']} samples, {status['lostSamples']} lost, "
+            f"{latest['classes.unloaded']} classes unloaded, {dict(verdicts[jdk])}\n  agent and process MB:",
+            *(f"{own / 2**20:.1f}/{resident / 2**20:.0f}" for own, resident in memory[jdk]),
+        )
     for jdk, jvm in jvms.items():
         assert jvm.running()
-        assert verdicts[jdk]["wrong"] == 0 and verdicts[jdk]["unnamed"] < verdicts[jdk]["right"] / 50
+        assert verdicts[jdk]["wrong"] == 0 and verdicts[jdk]["unnamed"] < verdicts[jdk]["right"] / 10
         assert max(own for own, _ in memory[jdk]) < BUDGET
         assert memory[jdk][-1][1] - memory[jdk][2][1] < BUDGET

@@ -7,20 +7,24 @@ FLAGS = ["-XX:ReservedCodeCacheSize=6m", "-Xmx64m"]
 FINEST = "time=wall\nsampling_period_ms=1"
 
 
+def _verdict(stack):
+    generated = [frame for frame in stack if frame.startswith("Churn$Gen") and not frame.endswith("<init>")]
+    if "[unloaded code]" in stack:
+        return "unnamed"
+    if not generated:
+        return "elsewhere"
+    if stack[0] == "[unwalkable]":
+        return "unwalkable"
+    route = re.match(r"Churn.main;Churn.runOnce;Churn.via(\d);Churn.exercise;(Churn\$Gen(\d+)).applyAsLong",
+                     ";".join(stack))
+    right = (route and int(route[3]) % 4 == int(route[1])
+             and generated in ([f"{route[2]}.applyAsLong"], [f"{route[2]}.applyAsLong", f"{route[2]}.inner"]))
+    return "right" if right else "wrong"
+
+
 def judge(stacks):
-    """Weights of the stacks in generated code: "right", "wrong", and "unnamed" for those that were lost."""
+    """Weights by verdict: "right" or "wrong" in generated code, "unnamed", "unwalkable" or "elsewhere"."""
     verdicts = Counter()
     for stack, weight in stacks.items():
-        if "Churn.exercise" not in stack:
-            verdicts["wrong"] += weight if any(".inner" in frame and "Churn$Gen" in frame for frame in stack) else 0
-            continue
-        at = stack.index("Churn.exercise")
-        caller, above = re.fullmatch(r"Churn\.via(\d)", stack[at - 1]), stack[at + 1:]
-        generated = [re.fullmatch(r"Churn\$Gen(\d+)\.(applyAsLong|inner)", frame) for frame in above if "Gen0" in frame]
-        if "[unloaded code]" in stack:
-            verdicts["unnamed"] += weight
-        elif not caller or not all(generated) or len({match[1] for match in generated}) > 1:
-            verdicts["wrong"] += weight
-        elif generated:
-            verdicts["right" if int(generated[0][1]) % 4 == int(caller[1]) else "wrong"] += weight
+        verdicts[_verdict(stack)] += weight
     return verdicts
