@@ -128,7 +128,10 @@ static void write_series(const struct round *round, int64_t since)
     for (enum thread_state state = STATE_RUNNING; state < THREAD_STATES; state++)
         recorder_point(&state_series[state], (struct point){ round->time, span, round->counts[state] });
     int64_t allocated = threads_total_allocation();
-    if (allocated && span > 0)
+    /* Bytes are counted a buffer at a time, so a rate over a moment would dwarf the chart. They wait. */
+    if (span < 50 * MILLISECOND)
+        return;
+    if (allocated)
         recorder_point(&allocation_series, (struct point){ round->time, span,
                                                            (int64_t)((double)(allocated - allocated_before) *
                                                                      SECOND / (double)span) });

@@ -128,10 +128,15 @@ static struct slice_cache *cache_for(struct analyzer *analyzer, const struct que
     }
     memmove(caches + 1, caches, at * sizeof *caches);
     caches[0] = cache;
+    return cache;
+}
+
+static bool cache_update(struct analyzer *analyzer, struct slice_cache *cache)
+{
     if (!lens_update(&cache->lens))
         cache_empty(analyzer, cache);
     drop_outdated_slices(cache, analyzer->recording);
-    return cache->lens.failed ? NULL : cache;
+    return !cache->lens.failed;
 }
 
 static bool same_range(struct range a, struct range b)
@@ -219,10 +224,12 @@ static bool prepare(struct analyzer *analyzer, const struct query *query, struct
 {
     const struct recording *recording = analyzer->recording;
     struct slice_cache *cache = kind_is_census(query->kind) ? NULL : cache_for(analyzer, query);
-    if (free_one_retired(analyzer))
+    if (free_one_retired(analyzer) || (cache && lens_prepare(&cache->lens)))
         return true;
+    if (!cache || !cache_update(analyzer, cache))
+        return false;
     size_t edges = 0; /* a range and its baseline must both fit */
-    for (size_t i = 0; cache && i < recording->segments.count; i++) {
+    for (size_t i = 0; i < recording->segments.count; i++) {
         const struct segment *segment = recording->segments.items[i];
         struct range cut = cut_of(cache, segment, range);
         if (!range_length(cut) || (!segment->sealed && !open_too) ||
@@ -249,7 +256,8 @@ bool analyzer_collect(struct analyzer *analyzer, const struct query *query, stru
 {
     const struct recording *recording = analyzer->recording;
     struct slice_cache *cache = cache_for(analyzer, query);
-    if (!cache || !array_reserve(&parts->all, parts->all.count + recording->segments.count + 1))
+    if (!cache || !cache_update(analyzer, cache) ||
+        !array_reserve(&parts->all, parts->all.count + recording->segments.count + 1))
         return false;
     if (analyzer->digest) {
         struct slice *slice = slice_of_digest(analyzer->slicer, &cache->lens, analyzer->digest);

@@ -145,6 +145,17 @@ static void update_subjects(struct lens *lens)
                                    i && patterns_match_name(lens->query.subjects, strings_text(strings, i)));
 }
 
+bool lens_prepare(struct lens *lens)
+{
+    enum { METHODS_PER_STEP = 128 };
+    size_t end = lens->method_marks.count + METHODS_PER_STEP;
+    if (end >= lens->recording->symbols.methods.count || !array_reserve(&lens->method_marks, end))
+        return false;
+    for (; lens->method_marks.count < end; lens->method_marks.count++)
+        lens->method_marks.items[lens->method_marks.count] = mark_method(lens, lens->method_marks.count);
+    return !lens->failed;
+}
+
 bool lens_update(struct lens *lens)
 {
     const struct symbols *symbols = &lens->recording->symbols;

@@ -54,6 +54,8 @@ void lens_init(struct lens *lens, const struct recording *recording, struct labe
                const struct query *query);
 void lens_release(struct lens *lens);
 bool lens_serves(const struct lens *lens, const struct query *query);
+/* A step of lens_update's matching of patterns. Returns false once little of it is left. */
+bool lens_prepare(struct lens *lens);
 /* Takes in new frames and threads. Returns false if a thread's new name makes earlier results wrong. */
 bool lens_update(struct lens *lens);
 

@@ -98,6 +98,7 @@ int main(void)
     measure("Select nearly all, threads", "3", "l");
     measure("Open the tree at a hot spot", "\r1\t", "2\r\t\t\t");
     measure_worst("Each level for the first time, worst", "1yyyyyyyyyuu");
+    measure_worst("Focus and ignore, worst", "fxix");
     measure_worst("Each view for the first time, worst", "2\t\t\t\t3\t\t\t\t\t\t45678\t\t\t\t1");
     measure("Catch up, findings", "x\0338", "");
     stage.screen->timeline.live = true;

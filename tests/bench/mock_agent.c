@@ -1,5 +1,6 @@
 /* The agent's own history and server, without a JVM: an hour of a million samples on 2,000 threads, which
- * then goes on at that rate. Prints its address, and serves until its input ends. */
+ * then goes on at that rate. Prints the arguments that reach it, and serves until its input ends. */
+#include "client/endpoint.h"
 #include "collect/recorder.h"
 #include "control/metrics.h"
 #include "control/queries.h"
@@ -10,6 +11,7 @@
 
 #include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { SAMPLES_PER_HOUR = 1000000, THREADS = 2000, TICKS_PER_BATCH = 5 };
 
@@ -69,15 +71,18 @@ int main(void)
     large_load_begin(&load, &build, THREADS);
     history_unlock(history);
     int64_t time = 0;
-    while (time < HOUR)
+    /* Catching up costs more as the open segment grows, so this serves the end of its minute. */
+    while (time < HOUR + 35 * SECOND)
         tick(&load, time += LARGE_TICK);
 
     struct error error;
-    if (!server_start(&(struct server_config){ 0 }, &error)) {
+    struct endpoint own;
+    if (!server_start(&(struct server_config){ 0 }, &error) ||
+        endpoint_of_process(getpid(), &own, &error) != AGENT_READY) {
         fprintf(stderr, "mock_agent: %s\n", error.text);
         return 1;
     }
-    printf("127.0.0.1:%d\n", server_port());
+    printf("127.0.0.1:%d --fingerprint %s\n", own.port, own.fingerprint);
     fflush(stdout);
     int64_t origin = clock_monotonic() - time;
     while (poll(&(struct pollfd){ .events = POLLIN }, 1, LARGE_TICK / MILLISECOND) == 0)

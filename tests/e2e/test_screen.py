@@ -166,3 +166,9 @@ def test_odd_thread_names_keep_the_columns_straight(watch, default_jdk):
     starts = {sum(1 + (unicodedata.east_asian_width(glyph) == "W") for glyph in line.split("· waiting")[0])
               for line in text.splitlines() if "· waiting" in line}
     assert len(starts) == 1, text
+
+
+def test_the_fallback_walker_is_named_even_at_80_columns(java, terminal, default_jdk):
+    jvm = java(default_jdk, "Incidents", agent="walker=asgct")
+    jvm.expect("ready")
+    terminal(JSPIKE, jvm.pid, size=(80, 24)).wait_for("fallback walker")

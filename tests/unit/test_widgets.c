@@ -82,11 +82,25 @@ static void a_gap_differs_from_zero_in_every_glyph_set(void **state)
     canvas_release(&canvas);
 }
 
+static void a_long_thread_name_keeps_both_ends(void **state)
+{
+    (void)state;
+    const wchar_t expected[] = L"http-ni…exec-10";
+    struct canvas canvas = { 0 };
+    canvas_reset(&canvas, COUNT_OF(expected) - 1, 1, GLYPHS_BRAILLE);
+    struct pen pen = pen_in(&canvas, canvas_rect(&canvas), 0);
+    pen_thread(&pen, STYLE_TEXT, "http-nio-8080-exec-10");
+    for (int x = 0; x < canvas.width; x++)
+        assert_int_equal(canvas_row(&canvas, 0)[x].glyph, expected[x]);
+    canvas_release(&canvas);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sequences_decode_whole_and_wait_when_cut),
         cmocka_unit_test(escape_is_a_key_once_nothing_follows),
+        cmocka_unit_test(a_long_thread_name_keeps_both_ends),
         cmocka_unit_test(scales_are_round),
         cmocka_unit_test(a_gap_differs_from_zero_in_every_glyph_set),
     };

@@ -98,7 +98,7 @@ const struct subcommand demo_subcommand = {
     .name = "demo",
     .usage = "[--agent OPTIONS]",
     .summary = "run a small web shop with built-in faults, and open the screen on it",
-    .details = "It has a CPU spike every 7 s, a GC spike after 12 s and a deadlock after 20 s, and ends with "
-               "the screen.",
+    .details = "It has a CPU spike every 7 s, a GC spike after 12 s and a deadlock after 20 s, as well as "
+               "slow SQL, a swallowed exception and a leak. It ends with the screen.",
     .run = run_demo,
 };

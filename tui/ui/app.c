@@ -17,7 +17,7 @@
 #define HISTORY_BYTES ((size_t)1 << 30)
 
 /* Left alone, the screen draws once a second, or less often where that would cost more than these allow. */
-enum { IDLE_BYTES_PER_SECOND = 4000, IDLE_TIME_PER_CPU_TIME = 300 };
+enum { IDLE_BYTES_PER_SECOND = 4000, IDLE_TIME_PER_CPU_TIME = 500 };
 #define LONGEST_FRAME_INTERVAL (5 * SECOND)
 #define LONGEST_REFRESH_INTERVAL (20 * SECOND)
 

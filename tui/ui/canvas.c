@@ -221,6 +221,19 @@ void pen_name(struct pen *pen, unsigned style, const char *text)
     write_marked(pen, style, text, mark, found ? mark + strlen(sought) : 0);
 }
 
+void pen_thread(struct pen *pen, unsigned style, const char *name)
+{
+    int width = text_width(name);
+    if (width > pen_room(pen) && pen_room(pen) > 2) {
+        struct pen head = *pen;
+        head.end = pen->x += (pen_room(pen) + 1) / 2;
+        pen_name(&head, style, name);
+        for (struct glyph glyph; *name && width > pen_room(pen); width -= glyph.width)
+            name = text_next(name, &glyph);
+    }
+    pen_name(pen, style, name);
+}
+
 void pen_qualified(struct pen *pen, unsigned style, const char *name, const char *brief)
 {
     char package[256], initials[sizeof package];

@@ -100,6 +100,8 @@ void pen_right(struct pen *pen, unsigned style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* Like pen_text(), with the canvas's highlight. */
 void pen_name(struct pen *pen, unsigned style, const char *text);
+/* Likewise, but it gives up its middle to fit: the end is what tells a server's threads apart. */
+void pen_thread(struct pen *pen, unsigned style, const char *name);
 /* `brief` is the end of `name`. The package before it is dimmed, and shortened or left out to fit. */
 void pen_qualified(struct pen *pen, unsigned style, const char *name, const char *brief);
 /* Fills that fraction of the room. */

@@ -59,6 +59,9 @@ static void draw_header(struct screen *screen, struct pen pen)
     int64_t now = screen->timeline.now, lost = json_get_int(status, "lostSamples");
     struct bucket cost = series_named_over(recording, "agent.cpu", (struct range){ now - 30 * SECOND, now });
     draw_link_state(screen, &pen);
+    if (strcmp(json_get_text(status, "walker"), "asgct") == 0)
+        pen_right(&pen, STYLE_WARNING, "%s  ",
+                  pen_room(&pen) > 100 ? "fallback walker: AsyncGetCallTrace" : "fallback walker");
     if (status && (lost || pen_room(&pen) > 64))
         pen_right(&pen, lost ? STYLE_WARNING : STYLE_DIM, "lost %s  ", format_count(lost).text);
     if (cost.covered && pen_room(&pen) > 56)

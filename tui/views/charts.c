@@ -208,6 +208,19 @@ static void draw_title(struct screen *screen, const struct chart_spec *spec, str
         draw_reading(screen, &spec->beside[i], pen);
 }
 
+/* After an attach, most of a chart is blank. */
+static void explain_beginning(struct screen *screen, struct canvas *canvas, struct rect plot)
+{
+    int64_t start = recording_start(screen->recording);
+    struct pen pen = pen_in(canvas, plot, plot.height / 2);
+    if (!screen->recording->complete || start < 2 * SECOND || start <= screen->timeline.grid.start ||
+        !pen_room(&pen) || canvas_row(canvas, pen.y)[pen.x].glyph != ' ')
+        return;
+    pen.end = MIN(pen.end, pen.x + (int)timeline_column(&screen->timeline, start) - 1);
+    pen_optional(&pen, STYLE_DIM, " nothing recorded before %s",
+                 time_on_clock(screen->recording, start, 0).text);
+}
+
 void charts_draw(struct screen *screen, struct canvas *canvas, struct rect area)
 {
     const struct timeline *timeline = &screen->timeline;
@@ -215,6 +228,9 @@ void charts_draw(struct screen *screen, struct canvas *canvas, struct rect area)
     int count = MIN(list_charts(screen, charts), (area.height - FRAME_ROWS) / 2), weights = 0;
     if (count <= 0)
         return;
+    /* Three charts that can be read say more than five of one row each. */
+    while (count > 3 && !screen_tab(screen)->extra_chart && area.height - FRAME_ROWS < 5 * count / 2)
+        count--;
     int spare = area.height - FRAME_ROWS - 2 * count;
     for (int i = 0; i < count; i++)
         weights += charts[i].weight;
@@ -238,6 +254,8 @@ void charts_draw(struct screen *screen, struct canvas *canvas, struct rect area)
         weights -= charts[i].weight;
         struct rect plot = rect_take_top(&rest, 1 + extra);
         draw_plot(screen, &charts[i].spec, canvas, plot, timeline->grid, true);
+        if (i == 0)
+            explain_beginning(screen, canvas, plot);
         timeline_shade(timeline, canvas, plot);
     }
     timeline_draw_axis(timeline, canvas, rest);

@@ -62,7 +62,7 @@ static void draw_cell(void *context, size_t row, int column, struct pen *pen)
         struct hotspot_detail detail = profile_detail(profile, spot->label);
         struct pen name = *pen;
         name.end -= detail.threads > 1 ? (int)strlen(format_count(detail.threads - 1).text) + 2 : 0;
-        pen_text(&name, STYLE_DIM, detail.thread);
+        pen_thread(&name, STYLE_DIM, detail.thread);
         pen->x = name.x;
         if (detail.threads > 1)
             pen_optional(pen, STYLE_DIM, " +%s", format_count(detail.threads - 1).text);

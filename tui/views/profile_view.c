@@ -134,8 +134,6 @@ bool profile_view_begin(struct screen *screen, const struct profile *profile, st
         pen_optional(title, STYLE_WARNING, " by %s ", level_names[screen->level]);
     if (screen->unfolded)
         pen_optional(title, STYLE_WARNING, " unfolded ");
-    if (strcmp(json_get_text(recording_document(screen->recording, "status"), "walker"), "asgct") == 0)
-        pen_optional(title, STYLE_DIM, " walked by AsyncGetCallTrace ");
 
     const struct spike *spike = screen_spike(screen);
     if (spike && area->height > 3 && strcmp(screen_tab(screen)->kind, KIND_CPU) == 0)

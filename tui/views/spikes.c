@@ -36,7 +36,10 @@ static void draw_cell(void *context, size_t row, int column, struct pen *pen)
         pen_right(pen, STYLE_TEXT, "%s", format_value(spike->peak, UNIT_PERMILLE).text);
     } else {
         struct spike_cause cause = spike_cause(screen->analyzer, spike);
-        pen_name(pen, column == CAUSE ? STYLE_TEXT : STYLE_DIM, column == CAUSE ? cause.text : cause.thread);
+        if (column == CAUSE)
+            pen_name(pen, STYLE_TEXT, cause.text);
+        else
+            pen_thread(pen, STYLE_DIM, cause.thread);
         if (column == CAUSE && spike->start_up)
             pen_optional(pen, STYLE_DIM, " (start-up)");
     }

@@ -178,7 +178,7 @@ static void draw(void *state, struct screen *screen, struct pen *title, struct r
     if (colon)
         pen_optional(title, STYLE_TEXT, " %s: %s event%s ", colon + 1, format_count(view->source.count).text,
                      view->source.count == 1 ? "" : "s");
-    else
+    else if (view->source.count) /* else the text below says whether any were looked for */
         pen_optional(title, STYLE_TEXT, " %s %s ", format_count(view->source.count).text, kind);
     if (view->source.timed)
         pen_optional(title, STYLE_DIM, " %s in all ", format_duration(view->source.total).text);

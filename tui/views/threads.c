@@ -190,11 +190,14 @@ static void draw_cell(void *context, size_t index, int column, struct pen *pen)
                      !line->row                ? (line->open ? "▾ " : "▸ ")
                      : line->pool->threads > 1 ? "    "
                                                : "  ");
-        pen_name(pen,
-                 !line->row         ? STYLE_TITLE
-                 : line->row->alive ? STYLE_TEXT
-                                    : STYLE_DIM,
-                 line_name(view, line));
+        struct pen name = *pen;
+        name.end -= line->row ? 0 : (int)strlen(format_count((int64_t)line->pool->threads).text) + 3;
+        pen_thread(&name,
+                   !line->row         ? STYLE_TITLE
+                   : line->row->alive ? STYLE_TEXT
+                                      : STYLE_DIM,
+                   line_name(view, line));
+        pen->x = name.x;
         if (!line->row)
             pen_optional(pen, STYLE_DIM, " (%zu)", line->pool->threads);
     } else if (column == STATE) {

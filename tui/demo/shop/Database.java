@@ -1,7 +1,6 @@
 package shop;
 
 import java.lang.reflect.Proxy;
-import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -10,18 +9,14 @@ final class Database {
     /** Not public, which puts the generated class in this package, as a driver's own would be. */
     interface Session extends Statement {}
 
-    private final Statement statement = (Statement) Proxy.newProxyInstance(Database.class.getClassLoader(),
-            new Class<?>[] {Session.class, Statement.class}, (self, method, arguments) -> {
-                int usual = arguments[0].toString().contains("LIKE") ? 180 : 2;
-                Network.call(usual + ThreadLocalRandom.current().nextInt(usual));
-                return true;
-            });
+    private Database() {}
 
-    void run(String sql) {
-        try {
-            statement.execute(sql);
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
+    static Statement connect() {
+        Class<?>[] types = {Session.class, Statement.class};
+        return (Statement) Proxy.newProxyInstance(Database.class.getClassLoader(), types, (self, method, sql) -> {
+            int usual = sql[0].toString().contains("LIKE") ? 180 : 2;
+            Network.call(usual + ThreadLocalRandom.current().nextInt(usual));
+            return true;
+        });
     }
 }
