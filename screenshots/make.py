@@ -15,11 +15,14 @@ TABS = [
     ("cpu", ["Escape", "2", "Tab", "Tab", "u"], "Callees hang"),
     ("threads", ["u", "3"], "Allocates"),
     ("memory", ["4"], "Allocated in"),
+    ("leaks", ["Tab"], "Orders.place"),
     ("locks", ["5"], "wait for each other"),
-    ("exceptions", ["6"], "Callers"),
-    ("probes", ["7", "Enter"], "On thread"),
+    ("contention", ["Tab"], "Holders"),
+    ("exceptions", ["6"], "NumberFormatException"),
+    ("probes", ["7", "Tab"], "LIKE"),
     ("findings", ["8"], "are deadlocked"),
 ]
+NOT_IN_THE_TOUR = ("leaks", "contention", "exceptions")
 
 
 class Film:
@@ -79,7 +82,7 @@ def main():
         film.press(["Tab"], "Callees hang", 2)
         film.press(["Tab", "Tab"], "Hot spot")
         for name, keys, wanted in TABS:
-            film.press(keys, wanted, None if name in ("exceptions", "probes") else 2)
+            film.press(keys, wanted, None if name in NOT_IN_THE_TOUR else 2)
             film.save_still(options.folder / f"{name}.png")
         terminal.keys("q")
         terminal.wait_exit()

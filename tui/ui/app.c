@@ -17,7 +17,7 @@
 #define HISTORY_BYTES ((size_t)1 << 30)
 
 /* Left alone, the screen draws once a second, or less often where that would cost more than these allow. */
-enum { IDLE_BYTES_PER_SECOND = 4000, IDLE_TIME_PER_CPU_TIME = 500 };
+enum { IDLE_BYTES_PER_SECOND = 4000, IDLE_TIME_PER_CPU_TIME = 300 };
 #define LONGEST_FRAME_INTERVAL (5 * SECOND)
 #define LONGEST_REFRESH_INTERVAL (20 * SECOND)
 
@@ -144,7 +144,7 @@ static void run_loop(struct loop *loop)
         /* Catching up with the recording shows no sign of itself until it is done. */
         if (prompted || (busy ? !background && now >= loop->drawn_at + PROGRESS_INTERVAL : had_work || due))
             draw(loop, !background && (prompted || had_work));
-        if (!background)
+        if (had_work && !background)
             loop->refresh_cost = 0;
         background &= busy;
 
