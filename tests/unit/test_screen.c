@@ -308,8 +308,10 @@ static void memory_has_charts_threads_pools_and_pauses(void **state)
 {
     (void)state;
     type("4");
-    SHOWS("Heap 180 MB", "Allocation 40 MB/s", "GC paused", "Non-heap 61 MB", "Classes 5,600", "http-exec-4",
-          "10.4 MB/s");
+    SHOWS("Heap 180 MB", "Allocation 40 MB/s", "GC paused", "http-exec-4", "10.4 MB/s");
+    stage.height = 36;
+    stage_settle(&stage);
+    SHOWS("Non-heap 61 MB", "Classes 5,600");
     type("\033[Z\033[Z");
     SHOWS("G1 Eden Space", "Metaspace");
     type("\t>");
