@@ -88,8 +88,9 @@ static bool try_signal(int signal)
     if (sigaction(signal, NULL, &current) != 0 ||
         (current.sa_handler != SIG_DFL && current.sa_handler != SIG_IGN))
         return false;
-    /* The handler stays for good: a signal still on its way would otherwise end the process. */
-    struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
+    /* The handler stays for good: a signal still on its way would otherwise end the process. Go
+     * libraries need it to run on their threads' alternate stacks. */
+    struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK };
     sigemptyset(&action.sa_mask);
     if (sigaction(signal, &action, NULL) != 0)
         return false;

@@ -69,7 +69,7 @@ static bool start_own(JNIEnv *jni, struct error *error)
 {
     if (hotspot_flag("CheckJNICalls"))
         return fail(error, "-Xcheck:jni objects to its fault handler");
-    if (!layout_read(error) || !guard_install(error))
+    if (!guard_install(error) || !layout_read(error))
         return false;
     native_libraries_refresh();
     frame_walker_init();

@@ -31,7 +31,8 @@ def _hello_rows(bench):
     }
     if bench.async_profiler:
         variants["async-profiler"] = [
-            f"-agentpath:{bench.async_profiler}/lib/libasyncProfiler.so=start,event=cpu,file={folder}/peer.jfr"
+            f"-agentpath:{bench.async_profiler}/lib/libasyncProfiler.so"
+            f"=start,event=cpu,file={folder}/peer.jfr"
         ]
     results = bench.interleave(
         bench.runs * 3, **{name: lambda flags=flags: _hello(bench, flags) for name, flags in variants.items()}

@@ -7,6 +7,7 @@
 #include "recording/history.h"
 #include "server/body.h"
 #include "server/job.h"
+#include "server/pages.h"
 #include "server/server.h"
 
 #include <netinet/in.h>
@@ -35,6 +36,18 @@ struct feed *recorder_open_feed(uint64_t from_segment)
 {
     last_resume_point = from_segment;
     return feed_open(history, from_segment);
+}
+
+const struct page *page_find(const char *path)
+{
+    (void)path;
+    return NULL;
+}
+
+json_object *page_parameters(const struct connection *connection, struct error *error)
+{
+    (void)connection, (void)error;
+    return NULL;
 }
 
 const struct command *command_find(const char *name, struct error *error)
