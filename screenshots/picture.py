@@ -111,6 +111,6 @@ def with_few_colours(images):
     sheet = Image.new("RGB", (images[0].width, images[0].height * len(images)))
     for number, image in enumerate(images):
         sheet.paste(image, (0, number * image.height))
-    sheet = sheet.quantize(255, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+    sheet = sheet.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     return [sheet.crop((0, number * image.height, image.width, (number + 1) * image.height))
             for number, image in enumerate(images)]

@@ -386,6 +386,32 @@ static void probes_lead_to_their_events(void **state)
     SHOWS("That needs a running JVM");
 }
 
+static void exceptions_and_statements_show_their_callers(void **state)
+{
+    (void)state;
+    static const struct channel thrown = { CHANNEL_SAMPLES, "exceptions", UNIT_COUNT, "", "Exception", "" },
+                                sql = { CHANNEL_SAMPLES,   "probe:Databases",
+                                        UNIT_MICROSECONDS, "",
+                                        "Statement",       "" };
+    struct synthetic build;
+    synthetic_begin(&build, 0);
+    uint32_t stack =
+        synthetic_stack(&build, "shop.Main.main:1;shop.Cart.load:5;java.lang.Integer.parseInt:9");
+    writer_sample(build.writer, &thrown,
+                  &(struct sample){ SECOND, 42, stack, 0, 42, writer_string(build.writer, "shop.BadCart") });
+    writer_sample(
+        build.writer, &sql,
+        &(struct sample){ SECOND, 3 * SECOND, stack, 0, 4, writer_string(build.writer, "select a") });
+    struct recording *recording = synthetic_finish(&build, 5 * SECOND);
+    reopen(recording, 80, 24);
+    type("6");
+    SHOWS("42 exceptions", "BadCart", "Cart.load:5");
+    type("7\t");
+    SHOWS("select a", "750 ms", "Cart.load:5");
+    reopen(shop, 80, 24);
+    recording_free(recording);
+}
+
 static void findings_link_to_their_evidence(void **state)
 {
     (void)state;
@@ -528,6 +554,7 @@ int main(void)
         TEST(a_deadlock_is_on_every_tab_and_one_key_explains_it),
         TEST(empty_views_say_why),
         TEST(probes_lead_to_their_events),
+        TEST(exceptions_and_statements_show_their_callers),
         TEST(findings_link_to_their_evidence),
         TEST(help_names_every_key),
         TEST(ascii_mode_needs_no_stand_in_for_our_own_glyphs),

@@ -9,6 +9,9 @@ static void walk_spikes(struct screen *screen, bool backward)
     struct timeline *timeline = &screen->timeline;
     struct range from = timeline->has_cursor ? timeline_cursor_range(timeline) : timeline->selection;
     const struct spike *found = NULL;
+    /* Catching up waits while keys are being pressed, and the spike that was just seen must not be missed. */
+    if (screen->link && !timeline->frozen)
+        spikes_find(screen->recording, &screen->spikes);
     /* With nothing selected, either key goes to the latest. */
     if (!range_length(from)) {
         from.from = timeline->now;

@@ -81,6 +81,7 @@ void screen_show(struct screen *screen, enum tab_id tab, const struct pane *pane
         if (tabs[tab].panes[i] == pane)
             screen->tabs[tab].pane = i;
     screen->search[0] = 0;
+    screen->spikes_stale |= screen->link && !screen->timeline.frozen;
     screen->pane_stale = true;
 }
 
