@@ -151,7 +151,7 @@ def test_the_menus_command_the_agent(watch, default_jdk, sandbox):
     assert not list(sandbox.home.rglob("*.hprof"))
     screen.keys("S")
     screen.wait_for("will pause for about")
-    screen.keys("Down", "Enter")
+    screen.keys("Down", "Down", "Enter")
     screen.wait_for("The JVM wrote")
     assert len(list(sandbox.home.rglob("*.hprof"))) == 1
 

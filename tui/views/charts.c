@@ -217,8 +217,9 @@ static void explain_beginning(struct screen *screen, struct canvas *canvas, stru
         !pen_room(&pen) || canvas_row(canvas, pen.y)[pen.x].glyph != ' ')
         return;
     pen.end = MIN(pen.end, pen.x + (int)timeline_column(&screen->timeline, start) - 1);
-    pen_optional(&pen, STYLE_DIM, " nothing recorded before %s",
-                 time_on_clock(screen->recording, start, 0).text);
+    if (!pen_optional(&pen, STYLE_DIM, " nothing recorded before %s",
+                      time_on_clock(screen->recording, start, 0).text))
+        pen_optional(&pen, STYLE_DIM, " not recorded");
 }
 
 void charts_draw(struct screen *screen, struct canvas *canvas, struct rect area)

@@ -69,9 +69,9 @@ static void list_sources(struct probes *view, struct screen *screen)
     table_refill(&view->table, &(struct table_model){ 0 }, view, view->rows.count);
     /* The cursor is on the tab's probe, which at first is the first one that has events. */
     for (size_t i = view->rows.count; i-- > 0;)
-        if (*screen->event_table
-                ? strcmp(view->rows.items[i].table, screen->event_table) == 0
-                : json_get_int(status_field(screen, "eventTotals"), view->rows.items[i].table) > 0)
+        if (*screen->event_table ? strcmp(view->rows.items[i].table, screen->event_table) == 0
+                                 : i < probes && json_get_int(status_field(screen, "eventTotals"),
+                                                              view->rows.items[i].table) > 0)
             view->table.cursor = i;
     if (!*screen->event_table && view->rows.count)
         probe_select(screen, view->rows.items[view->table.cursor].name);
