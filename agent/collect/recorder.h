@@ -31,7 +31,7 @@ void recorder_clear(enum channel_type type, const char *name);
  * they held is gone; they must be kinds that bypass the inbox. The list ends with NULL. */
 void recorder_begin_kinds(const struct channel *const *kinds, bool clear);
 /* While this is off, points of series are dropped. */
-void recorder_set_charting(bool charting);
+void recorder_set_charting(bool on);
 bool recorder_charting(void);
 /* Writes one point of a series. */
 void recorder_point(const struct channel *series, struct point point);

@@ -11,7 +11,7 @@
 int hotspot_offset(const char *names);
 /* The address of a static field, or 0. */
 uintptr_t hotspot_static(const char *names);
-int hotspot_size(const char *types);
+int hotspot_size(const char *type_names);
 int hotspot_constant(const char *name, int otherwise);
 
 /* A boolean -XX flag. False if there is no such flag. */

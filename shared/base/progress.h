@@ -13,7 +13,7 @@ enum { PROGRESS_TURNS = 1 << 16 };
 /* A zeroed one is ready. */
 struct progress {
     _Atomic uint64_t done;
-    _Atomic uint64_t total; /* of this stage; 0 if unknown */
+    _Atomic uint64_t total;    /* of this stage; 0 if unknown */
     const char *_Atomic stage; /* a constant, or NULL before the first */
     atomic_bool cancelled;
 };
