@@ -152,23 +152,44 @@ void guess_from_interpreter(struct registers top, const struct scratch_registers
         guess(guesses, peek(top.fp + WORD), peek(top.fp + SENDER_SP_SLOT * WORD), peek(top.fp));
 }
 
-/* Whether `pc` lies between an epilogue's "pop rbp" and its "ret", where only the safepoint poll comes. */
+/* The length of the instruction here if it is part of a return's safepoint poll, in any release, and else 0.
+ */
+static size_t poll_length(uintptr_t at)
+{
+    static const struct {
+        const char *start;
+        size_t length;
+    } parts[] = {
+        { "\x49\x3b\xa7", 7 }, /* cmp rsp, [r15 + n] */
+        { "\x49\x3b\x67", 4 }, /* the same, short */
+        { "\x0f\x87", 6 },     /* ja */
+        { "\x4d\x8b\x97", 7 }, /* mov r10, [r15 + n] */
+        { "\x4d\x8b\x57", 4 }, /* the same, short */
+        { "\x49\xba", 10 },    /* mov r10, n */
+        { "\x41\x85\x02", 3 }, /* test eax, [r10] */
+        { "\x85\x05", 6 },     /* test eax, [rip + n] */
+    };
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (code_is(at, parts[i].start, strlen(parts[i].start)))
+            return parts[i].length;
+    return 0;
+}
+
+/* Whether `pc` lies between an epilogue's "pop rbp" and its "ret", where only the safepoint poll comes. The
+ * code after the "ret" belongs to another path, which has its frame. */
 static bool after_epilogue(uintptr_t pc, intptr_t frame_bytes)
 {
     enum { LONGEST_POLL = 16 };
     for (uintptr_t end = pc; end + LONGEST_POLL >= pc; end--) {
-        if (!CODE_IS(end - 1, POP_RBP))
-            continue;
         intptr_t added = 0;
-        if ((moves_sp(end - 5, ADD_RSP, &added) != 4 && moves_sp(end - 8, ADD_RSP, &added) != 7) ||
+        if (!CODE_IS(end - 1, POP_RBP) ||
+            (moves_sp(end - 5, ADD_RSP, &added) != 4 && moves_sp(end - 8, ADD_RSP, &added) != 7) ||
             added != frame_bytes - 2 * WORD)
             continue;
-        /* The code after the "ret" belongs to another path, which has its frame. */
-        if (end == pc)
-            return true;
-        for (uintptr_t at = pc; at <= end + LONGEST_POLL; at++)
-            if (CODE_IS(at, RET))
-                return true;
+        uintptr_t at = end;
+        while (at < pc && poll_length(at))
+            at += poll_length(at);
+        return at == pc;
     }
     return false;
 }
@@ -209,10 +230,12 @@ void guess_from_method(uintptr_t blob, struct registers top, struct guesses *gue
         guess(guesses, peek(top.sp + frame_bytes - WORD), top.sp + frame_bytes, top.fp);
     }
     guess_frame(guesses, top.sp + frame_bytes);
-    /* Slow paths and stubs at the method's end run without its frame, or push a word or two on it. */
-    guess_no_frame(guesses, top);
+    /* Slow paths push a word or two on the frame, and stubs at the method's end run without it. The top word
+     * cannot then return into this method, unless it is a leftover of a call that the method made. */
     guess_frame(guesses, top.sp + frame_bytes + WORD);
     guess_frame(guesses, top.sp + frame_bytes + 2 * WORD);
+    if (!blob_holds(blob, peek(top.sp)))
+        guess_no_frame(guesses, top);
     if (top.fp > top.sp)
         guess_frame(guesses, top.fp + 2 * WORD);
 }
@@ -230,6 +253,9 @@ void guess_from_stub(uintptr_t blob, struct registers top, const struct scratch_
     char name[32];
     blob_name(blob, name, sizeof name);
     guesses->own = (struct raw_frame){ top.pc, 0, RAW_STUB };
+    /* These take one frame apart and build others. In between, whatever looks like a caller is a leftover. */
+    if (strstr(name, "Deoptimization") || strstr(name, "UncommonTrap"))
+        return;
     if (strstr(name, "dapter")) {
         /* Adapters shuffle arguments, with the return address and the caller's sp in registers meanwhile. */
         guess_no_frame(guesses, top);

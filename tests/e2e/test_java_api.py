@@ -39,7 +39,7 @@ def test_program_profiles_itself(sandbox, jdk, classpath):
     listed = sandbox.jspike("report", "events", snapshot, "--table", "Spans").stdout
     assert all(name in listed for name in ("whole run", 'load "é😀"', "crunch"))
 
-    screen = sandbox.terminal(JSPIKE, snapshot, size=(140, 40))
+    screen = sandbox.terminal(JSPIKE, snapshot, size=(300, 40))
     screen.wait_for(re.compile("├load .*crunch─"))
     screen.keys("{")
     screen.wait_for(lambda text: "Span crunch" in text and "r.crunch" in text and "r.load" not in text)

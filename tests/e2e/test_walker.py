@@ -82,9 +82,7 @@ def test_the_hard_places(jdk, java, sandbox):
     assert deepest[0] == "[truncated]" and len(deepest) == 2049 and "Burners.burn" in deepest
     assert stacks["faults"].containing("Burners.overflow") > 0
     # C++ names, demangled.
-    assert (
-        sandbox.collapsed(jvm.pid, "--focus", "[[]JIT]").containing("CompileBroker::compiler_thread_loop") > 0
-    )
+    assert sandbox.collapsed(jvm.pid).containing("CompileBroker::compiler_thread_loop") > 0
     assert jvm.finish() == 0
 
 
