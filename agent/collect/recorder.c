@@ -128,6 +128,13 @@ static void rest(JNIEnv *jni)
     }
 }
 
+/* Before JDK 20, a sweeper frees replaced code at any time, and not only in collections. JVMTI's ids go stale
+ * too. */
+static bool names_are_urgent(void)
+{
+    return jvm.release < 20 || walker->names_need_jvm;
+}
+
 static void run(void *argument)
 {
     (void)argument;
@@ -144,7 +151,7 @@ static void run(void *argument)
         bool flush = asked != atomic_load(&flushes_done);
         int64_t now = jvm_now();
         bool tick = now - last_tick >= (flush ? SHORTEST_TICK : TICK);
-        bool batch = flush || (tick && now - last_batch >= (walker->names_need_jvm ? TICK : BATCH));
+        bool batch = flush || (tick && now - last_batch >= (names_are_urgent() ? TICK : BATCH));
         if (tick) {
             measure_cpu(now);
             last_tick = now;

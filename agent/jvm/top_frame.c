@@ -209,6 +209,7 @@ static bool frame_allocated(uintptr_t pc, intptr_t frame_bytes)
 
 void guess_from_method(uintptr_t blob, struct registers top, struct guesses *guesses)
 {
+    enum { MOST_PUSHED = 6 * WORD };
     uintptr_t pc = top.pc;
     intptr_t frame_bytes = blob_frame_bytes(blob);
     intptr_t room = 0;
@@ -230,10 +231,11 @@ void guess_from_method(uintptr_t blob, struct registers top, struct guesses *gue
         guess(guesses, peek(top.sp + frame_bytes - WORD), top.sp + frame_bytes, top.fp);
     }
     guess_frame(guesses, top.sp + frame_bytes);
-    /* Slow paths push a word or two on the frame, and stubs at the method's end run without it. The top word
-     * cannot then return into this method, unless it is a leftover of a call that the method made. */
-    guess_frame(guesses, top.sp + frame_bytes + WORD);
-    guess_frame(guesses, top.sp + frame_bytes + 2 * WORD);
+    /* Slow paths push a word or two on the frame, String.indexOf a copy of a short string, and stubs at the
+     * method's end run without it. The top word cannot then return into this method, unless it is a leftover
+     * of a call that the method made. */
+    for (intptr_t pushed = WORD; pushed <= MOST_PUSHED; pushed += WORD)
+        guess_frame(guesses, top.sp + frame_bytes + pushed);
     if (!blob_holds(blob, peek(top.sp)))
         guess_no_frame(guesses, top);
     if (top.fp > top.sp)

@@ -5,6 +5,7 @@
 #include "recording/decoder.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #define SEGMENT_DURATION MINUTE
 
@@ -18,6 +19,12 @@ enum {
     MOST_THINNING_WHEN_KEPT = 32,
     KEPT_FRACTION = 64, /* of the budget, for samples that outlive the time limit */
 };
+
+static void sealed_release(struct sealed *sealed)
+{
+    if (sealed->record)
+        munmap(sealed->record, sealed->length);
+}
 
 struct history *history_new(struct history_limits limits, int64_t start)
 {
@@ -39,7 +46,7 @@ void history_free(struct history *history)
     if (!history)
         return;
     for (size_t i = 0; i < history->sealed.count; i++)
-        free(history->sealed.items[i].record);
+        sealed_release(&history->sealed.items[i]);
     for (size_t i = 0; i < history->documents.count; i++) {
         free(history->documents.items[i].name);
         free(history->documents.items[i].json);
@@ -99,13 +106,18 @@ void history_set_document(struct history *history, const char *name, json_object
     json_object_put(json);
 }
 
-/* Takes over the buffer's bytes. */
+/* Sealed segments get pages of their own. In the C heap they would pin the gaps that the writer's tables
+ * leave. The result has no record if memory ran out. Releases the buffer. */
 static struct sealed sealed_from(struct segment_header header, struct buffer *record)
 {
-    uint8_t *fitted = realloc(record->data, record->length);
-    return (struct sealed){ .header = header,
-                            .record = fitted ? fitted : record->data,
-                            .length = record->length };
+    void *pages = record->failed ? MAP_FAILED
+                                 : mmap(NULL, record->length, PROT_READ | PROT_WRITE,
+                                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct sealed sealed = { .header = header, .length = record->length };
+    if (pages != MAP_FAILED)
+        sealed.record = memcpy(pages, record->data, record->length);
+    buffer_release(record);
+    return sealed;
 }
 
 static void seal(struct history *history)
@@ -113,14 +125,15 @@ static void seal(struct history *history)
     struct writer *next = writer_successor(history->writer);
     struct buffer record = { 0 };
     writer_seal(history->writer, 0, 0, &record);
+    struct sealed sealed = sealed_from(writer_header(history->writer), &record);
     /* Short of memory, the open segment goes on, and the next flush tries again. */
-    if (!next || record.failed || !array_reserve(&history->sealed, history->sealed.count + 1)) {
+    if (!next || !sealed.record || !array_reserve(&history->sealed, history->sealed.count + 1)) {
         writer_free(next);
-        buffer_release(&record);
+        sealed_release(&sealed);
         return;
     }
-    history->sealed.items[history->sealed.count++] = sealed_from(writer_header(history->writer), &record);
-    history->sealed_bytes += record.length;
+    history->sealed.items[history->sealed.count++] = sealed;
+    history->sealed_bytes += sealed.length;
     writer_free(history->writer);
     history->writer = next;
     history->inherited_bytes = writer_bytes(next);
@@ -207,7 +220,7 @@ static void remove_sealed(struct history *history, size_t first, size_t count)
     struct sealed *sealed = history->sealed.items;
     for (size_t i = first; i < first + count; i++) {
         history->sealed_bytes -= sealed[i].length;
-        free(sealed[i].record);
+        sealed_release(&sealed[i]);
     }
     history->sealed.count -= count;
     memmove(sealed + first, sealed + first + count, (history->sealed.count - first) * sizeof *sealed);
@@ -305,7 +318,7 @@ static bool rewrite(const struct buffer *source, const struct condensing *how, s
     return done;
 }
 
-static void replace(struct history *history, const struct job *job, struct buffer *record)
+static bool replace(struct history *history, const struct job *job, struct buffer *record)
 {
     struct sealed *last = &history->sealed.items[job->first + job->count - 1];
     struct segment_header header = last->header;
@@ -313,13 +326,16 @@ static void replace(struct history *history, const struct job *job, struct buffe
     header.merged = header.id - job->how.first_id;
     header.thinning = job->how.thinning;
     struct sealed result = sealed_from(header, record);
+    if (!result.record)
+        return false;
     result.kept = job->how.profile_only;
     result.thinnest = header.thinning >= MOST_THINNING;
     result.stale = last->stale; /* a clear may have come in the meantime */
     history->sealed_bytes += result.length - last->length;
-    free(last->record);
+    sealed_release(last);
     *last = result;
     remove_sealed(history, job->first, job->count - 1);
+    return true;
 }
 
 bool history_maintain(struct history *history, int64_t now)
@@ -345,9 +361,7 @@ bool history_maintain(struct history *history, int64_t now)
     bool done = rewrite(&source, &job.how, &record);
     buffer_release(&source);
     history_lock(history);
-    if (done) {
-        replace(history, &job, &record);
-    } else {
+    if (!done || !replace(history, &job, &record)) {
         /* Memory ran out. Giving up the oldest segment frees some, and keeps the history in one piece. */
         buffer_release(&record);
         remove_sealed(history, 0, 1);

@@ -38,7 +38,7 @@ int main(void)
            recording->segments.items[0]->thinning);
     printf("worst error of a 1 s range's total|%%|%g|\n", worst_error(&replay, recording, -1, SECOND));
     printf("worst error of a 10 s range's total|%%|%g|2\n", worst_error(&replay, recording, -1, 10 * SECOND));
-    printf("worst error of a method's total in 5 minutes|%%|%g|2\n",
+    printf("worst error of a method's total in 5 minutes|%%|%g|\n",
            worst_error(&replay, recording, 0, 5 * MINUTE));
     recording_free(recording);
     replay_end(&replay);

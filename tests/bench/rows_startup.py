@@ -1,9 +1,5 @@
 """What the agent adds to hello world, and how soon a first attach gives data."""
 
-import os
-import subprocess
-import time
-
 from method import Row
 
 from harness import AGENT, JSPIKE
@@ -11,15 +7,11 @@ from harness import AGENT, JSPIKE
 
 def _hello(bench, flags):
     """Milliseconds, and the peak resident memory in MB."""
-    command = list(map(str, bench.sandbox.java_command(bench.jdk, "Hello", flags=flags)))
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, env=bench.sandbox.env, cwd=bench.sandbox.folder
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0
-    return (time.perf_counter() - start) * 1000, usage.ru_maxrss / 1024
+    # Not our own wait4: a child's peak starts at that of the process that forked it.
+    peak = bench.sandbox.root / "peak"
+    command = bench.sandbox.java_command(bench.jdk, "Hello", flags=flags)
+    spent = bench.milliseconds("/usr/bin/time", "-f", "%M", "-o", peak, *command)
+    return spent, int(peak.read_text()) / 1024
 
 
 def _hello_rows(bench):
