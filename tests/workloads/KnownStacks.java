@@ -1,3 +1,5 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Set;
@@ -29,9 +31,11 @@ public final class KnownStacks {
             composed::applyAsInt,
             value -> Arrays.stream(new int[] {value}).map(KnownStacks::locked).sum(),
         };
-        long end = System.nanoTime() + Long.parseLong(args[0]) * 1_000_000;
+        // By CPU time, so that a busy machine gives as many samples as an idle one.
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long end = threads.getCurrentThreadCpuTime() + Long.parseLong(args[0]) * 1_000_000;
         for (int round = 0; ; round++) {
-            rest = System.nanoTime() > end && round % routes.length == 1;
+            rest = round % (100 * routes.length) == 1 && threads.getCurrentThreadCpuTime() > end;
             routes[round % routes.length].take(round);
         }
     }
