@@ -107,8 +107,8 @@ void history_set_document(struct history *history, const char *name, json_object
 }
 
 /* Sealed segments get pages of their own. In the C heap they would pin the gaps that the writer's tables
- * leave. The result has no record if memory ran out. Releases the buffer. */
-static struct sealed sealed_from(struct segment_header header, struct buffer *record)
+ * leave. */
+struct sealed sealed_from(struct segment_header header, struct buffer *record)
 {
     void *pages = record->failed ? MAP_FAILED
                                  : mmap(NULL, record->length, PROT_READ | PROT_WRITE,

@@ -14,6 +14,9 @@ struct sealed {
     bool thinnest; /* halving it again would gain too little */
 };
 
+/* Releases the buffer. The result has no record if memory ran out. */
+struct sealed sealed_from(struct segment_header header, struct buffer *record);
+
 struct text_document {
     char *name;
     char *json;

@@ -264,8 +264,8 @@ struct history *synthetic_history(const struct recording *recording)
         struct buffer record = { 0 };
         buffer_append(&record, segment->encoded.data, segment->encoded.length);
         struct segment_header header = { id = segment->id, .start = segment->start, .end = segment->end };
-        require(array_push(&history->sealed, (struct sealed){ header, record.data, record.length }),
-                "out of memory");
+        struct sealed sealed = sealed_from(header, &record);
+        require(sealed.record && array_push(&history->sealed, sealed), "out of memory");
     }
     writer_free(history->writer);
     history->writer = writer_new(id + 1, end);
