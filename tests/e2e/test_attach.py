@@ -35,10 +35,12 @@ def puppet(java):
 def contained(sandbox):
     """Starts a JVM as pid 1 of its own namespaces, after a shell has run `setup` in them."""
     def start(jdk, setup="", tmp="rw", flags=()):
-        # The new /tmp hides the sandbox and perhaps the checkout, but not the working folder.
-        command = sandbox.java_command(jdk, "Puppet", flags=flags, classpath=["."])
+        # The new /tmp hides the sandbox and perhaps the checkout. Only a relative path still leads there.
+        command = sandbox.java_command(jdk, "Puppet", flags=flags, classpath=["/tmp/classes"])
         shutil.copy(WORKLOADS / "Puppet.class", sandbox.folder)
-        script = f'ip link set lo up && mount -t tmpfs -o {tmp} none /tmp && {setup or "true"} && exec "$@"'
+        script = " && ".join([
+            "ip link set lo up", "mount -t tmpfs none /tmp", "install -D Puppet.class -t /tmp/classes",
+            f"mount -o remount,{tmp} /tmp", setup or "true", 'exec "$@"'])
         outer = sandbox.start(*UNSHARE, "sh", "-c", script, "sh", *command, kind=Jvm)
         outer.expect("ready")
         return outer, int(Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text())
